@@ -1,0 +1,169 @@
+/* The module: loading the library, calling it, and waiting for it. */
+#include "bridge.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#define POLL_MILLISECONDS 20
+#define POLLS_BEFORE_PROGRESS 50
+#define INLINE_ARGUMENTS 8
+
+PyTypeObject *bridge_handle_type;
+PyObject *bridge_make_error, *bridge_import_array;
+static PyObject *library_path, *make_progress, *operation_numbers;
+
+/* The library of this process; call is NULL until it is loaded. */
+static struct {
+  __typeof__(macrame_find) *find;
+  __typeof__(macrame_call) *call;
+  __typeof__(macrame_wait) *wait;
+  __typeof__(macrame_cancel) *cancel;
+  __typeof__(macrame_finish) *finish;
+} library;
+static int loads; /* in this process and its ancestors */
+
+/* Go's threads do not survive a fork, so the child loads a copy of its own. */
+static void forget_library(void) { library.call = NULL; }
+
+static int raise_error(PyObject *error) {
+  if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+  Py_XDECREF(error);
+  return -1;
+}
+
+int bridge_raise(const char *kind, PyObject *message) {
+  return message ? raise_error(PyObject_CallFunction(bridge_make_error, "sN{}", kind, message)) : -1;
+}
+
+static int load_library(void) {
+  PyObject *path = PyObject_CallFunction(library_path, "i", loads);
+  if (!path) return -1;
+  if (!library.call) { /* another thread may have run meanwhile */
+    void *loaded = dlopen(PyBytes_AsString(path), RTLD_NOW | RTLD_LOCAL);
+    if (loaded) {
+      loads++;
+      library.find = dlsym(loaded, "macrame_find");
+      library.wait = dlsym(loaded, "macrame_wait");
+      library.cancel = dlsym(loaded, "macrame_cancel");
+      library.finish = dlsym(loaded, "macrame_finish");
+      library.call = dlsym(loaded, "macrame_call");
+    }
+  }
+  Py_DECREF(path);
+  return library.call ? 0 : bridge_raise("File", PyUnicode_FromFormat("cannot load macrame's core: %s", dlerror()));
+}
+
+static int operation_number(PyObject *name) {
+  PyObject *known = PyDict_GetItemWithError(operation_numbers, name);
+  if (known) return (int)PyLong_AsLong(known);
+  const char *text = PyErr_Occurred() ? NULL : PyUnicode_AsUTF8AndSize(name, NULL);
+  if (!text) return -1;
+  int number = library.find(text);
+  if (number < 0) return bridge_raise("Internal", PyUnicode_FromFormat("macrame's core has no operation %R", name));
+  PyObject *found = PyLong_FromLong(number);
+  int failed = !found || PyDict_SetItem(operation_numbers, name, found);
+  Py_XDECREF(found);
+  return failed ? -1 : number;
+}
+
+static int wait_without_gil(macrame_reply *reply) {
+  int status;
+  Py_BEGIN_ALLOW_THREADS
+  status = library.wait(reply, POLL_MILLISECONDS);
+  Py_END_ALLOW_THREADS
+  return status;
+}
+
+static int show_progress(PyObject **bar, PyObject *name, macrame_reply *reply) {
+  if (!*bar && !(*bar = PyObject_CallFunctionObjArgs(make_progress, name, NULL))) return -1;
+  PyObject *shown = PyObject_CallMethod(*bar, "show", "LL", (long long)reply->done, (long long)reply->total);
+  Py_XDECREF(shown);
+  return shown ? 0 : -1;
+}
+
+/* Returns with the call ended, and with an exception set if it was interrupted. */
+static int await_end(PyObject *name, macrame_reply *reply) {
+  PyObject *bar = NULL, *type, *value, *traceback;
+  int status;
+  for (long polls = 1; (status = wait_without_gil(reply)) == MACRAME_RUNNING; polls++) {
+    if (PyErr_CheckSignals() || (polls >= POLLS_BEFORE_PROGRESS && show_progress(&bar, name, reply))) {
+      /* Go still reads the arguments, so it has to stop before we unwind. */
+      library.cancel(reply);
+      while ((status = wait_without_gil(reply)) == MACRAME_RUNNING) {
+      }
+      break;
+    }
+  }
+  if (bar) {
+    PyErr_Fetch(&type, &value, &traceback);
+    Py_XDECREF(PyObject_CallMethod(bar, "close", NULL));
+    Py_DECREF(bar);
+    if (type) PyErr_Restore(type, value, traceback);
+  }
+  return status;
+}
+
+static PyObject *run(PyObject *name, macrame_value *values, Py_ssize_t count) {
+  if (!library.call && load_library()) return NULL;
+  int operation = operation_number(name);
+  if (operation < 0) return NULL;
+  macrame_reply reply;
+  int status = library.call(operation, values, count, &reply), interrupted = 0;
+  if (status == MACRAME_RUNNING) {
+    status = await_end(name, &reply);
+    interrupted = PyErr_Occurred() != NULL;
+  }
+  PyObject *result = interrupted ? NULL : bridge_from_value(&reply.value);
+  library.finish(&reply);
+  if (!result || status == MACRAME_DONE) return result;
+  PyObject *details = PyList_AsTuple(result);
+  if (details) raise_error(PyObject_CallObject(bridge_make_error, details));
+  Py_XDECREF(details);
+  Py_DECREF(result);
+  return NULL;
+}
+
+static PyObject *call(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+  if (count-- < 1 || !library_path) return PyErr_Format(PyExc_TypeError, "call() needs configure() and a name");
+  loan *loans = NULL;
+  macrame_value few[INLINE_ARGUMENTS];
+  macrame_value *values = count <= INLINE_ARGUMENTS ? few : bridge_borrow(&loans, count * sizeof(macrame_value));
+  int failed = !values;
+  for (Py_ssize_t i = 0; i < count && !failed; i++) failed = bridge_to_value(args[i + 1], &values[i], &loans, 0);
+  PyObject *result = failed ? NULL : run(args[0], values, count);
+  bridge_return_loans(loans);
+  return result;
+}
+
+static PyObject *configure(PyObject *module, PyObject *args) {
+  if (!PyArg_ParseTuple(args, "OOOO", &library_path, &bridge_make_error, &bridge_import_array, &make_progress)) {
+    return NULL;
+  }
+  Py_INCREF(args); /* keeps the four for good */
+  Py_RETURN_NONE;
+}
+
+static void drop_handle(PyObject *object) {
+  PyTypeObject *type = Py_TYPE(object);
+  macrame_handle *handle = ((Handle *)object)->handle;
+  handle->release(handle);
+  PyObject_Free(object);
+  Py_DECREF(type);
+}
+
+static PyType_Slot handle_slots[] = {{Py_tp_dealloc, drop_handle}, {0, NULL}};
+static PyType_Spec handle_spec = {"macrame._bridge.Handle", sizeof(Handle), 0,
+                                  Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, handle_slots};
+static PyMethodDef methods[] = {{"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
+                                {"configure", configure, METH_VARARGS, NULL},
+                                {NULL, NULL, 0, NULL}};
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "macrame._bridge", NULL, -1, methods};
+
+PyMODINIT_FUNC PyInit__bridge(void) {
+  pthread_atfork(NULL, NULL, forget_library);
+  if (!(operation_numbers = PyDict_New())) return NULL;
+  if (!(bridge_handle_type = (PyTypeObject *)PyType_FromSpec(&handle_spec))) return NULL;
+  PyObject *module = PyModule_Create(&definition);
+  if (module && PyModule_AddType(module, bridge_handle_type)) Py_CLEAR(module);
+  return module;
+}

@@ -1,0 +1,5 @@
+from macrame._stored import Stored
+
+
+class GraphBase(Stored):
+    __slots__ = ()

@@ -1,0 +1,5 @@
+from macrame._graph.base import GraphBase
+
+
+class PathMethods(GraphBase):
+    __slots__ = ()
