@@ -1,0 +1,1 @@
+"""macrame against its peers; run `python -m bench --help`."""

@@ -1,0 +1,41 @@
+"""Peak memory of one call, in a process of its own so that no allocator has spare pages."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow as pa
+
+from bench.harness import Contender
+
+# Long enough for macrame's pool to give back what setting up freed.
+SETTLE_SECONDS = 2.0
+
+
+def _status(field: str) -> int:
+    kibibytes = re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())
+    return int(kibibytes[0]) << 10
+
+
+def peak_here(contender: Contender) -> int:
+    """Return how far one run raises this process's resident memory."""
+    arguments = () if contender.before is None else (contender.before(),)
+    gc.collect()
+    time.sleep(SETTLE_SECONDS)
+    pa.default_memory_pool().release_unused()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # restarts the high-water mark
+    before = _status("VmRSS")
+    contender.run(*arguments)
+    return max(_status("VmHWM") - before, 0)
+
+
+def peak_in_fresh_process(row: str, contender: str) -> int:
+    command = [sys.executable, "-m", "bench", "--peak-of", contender, row]
+    return int(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split()[-1])

@@ -1,0 +1,1 @@
+"""One module a subject; each registers its rows with `bench.harness.case`."""
