@@ -19,37 +19,39 @@ func decodeValues(out []ops.Value, values []C.macrame_value, depth int) []ops.Va
 		panic(fault.New(fault.Limit, "an argument nests lists more than %d deep", maxDepth))
 	}
 	for i := range values {
-		out = append(out, decodeValue(&values[i], depth))
+		out = append(out, ops.Value{})
+		decodeValue(&out[len(out)-1], &values[i], depth)
 	}
 	return out
 }
 
-func decodeValue(value *C.macrame_value, depth int) ops.Value {
+// decodeValue fills out in place, which single calls notice.
+func decodeValue(out *ops.Value, value *C.macrame_value, depth int) {
 	switch value.kind {
 	case C.MACRAME_NULL:
-		return ops.Value{}
 	case C.MACRAME_BOOL:
-		return ops.Value{Kind: ops.KindBool, Bits: *payload[uint64](value)}
+		out.Kind, out.Bits = ops.KindBool, *payload[uint64](value)
 	case C.MACRAME_INT:
-		return ops.Value{Kind: ops.KindInt, Bits: *payload[uint64](value)}
+		out.Kind, out.Bits = ops.KindInt, *payload[uint64](value)
 	case C.MACRAME_UINT:
-		return ops.Value{Kind: ops.KindUint, Bits: *payload[uint64](value)}
+		out.Kind, out.Bits = ops.KindUint, *payload[uint64](value)
 	case C.MACRAME_FLOAT:
-		return ops.Value{Kind: ops.KindFloat, Bits: *payload[uint64](value)}
+		out.Kind, out.Bits = ops.KindFloat, *payload[uint64](value)
 	case C.MACRAME_TEXT:
-		return ops.Value{Kind: ops.KindText, Data: unsafe.Slice(*payload[*byte](value), value.size)}
+		out.Kind, out.Data = ops.KindText, unsafe.Slice(*payload[*byte](value), value.size)
 	case C.MACRAME_BYTES:
-		return ops.Value{Kind: ops.KindBytes, Data: unsafe.Slice(*payload[*byte](value), value.size)}
+		out.Kind, out.Data = ops.KindBytes, unsafe.Slice(*payload[*byte](value), value.size)
 	case C.MACRAME_LIST:
 		items := unsafe.Slice(*payload[*C.macrame_value](value), value.size)
-		return ops.Value{Kind: ops.KindList, Ref: decodeValues(make([]ops.Value, 0, len(items)), items, depth+1)}
+		out.Kind, out.Ref = ops.KindList, decodeValues(make([]ops.Value, 0, len(items)), items, depth+1)
 	case C.MACRAME_COLUMN:
 		column := *payload[*C.macrame_column](value)
-		return ops.Value{Kind: ops.KindColumn, Ref: importColumn(column.schema, unsafe.Slice(column.chunks, value.size))}
+		out.Kind, out.Ref = ops.KindColumn, importColumn(column.schema, unsafe.Slice(column.chunks, value.size))
 	case C.MACRAME_HANDLE:
-		return ops.Value{Kind: ops.KindObject, Ref: objectOf(*payload[*C.ticket](value))}
+		out.Kind, out.Ref = ops.KindObject, objectOf(*payload[*C.ticket](value))
+	default:
+		panic(fault.New(fault.InvalidType, "an argument has the unknown kind %d", value.kind))
 	}
-	panic(fault.New(fault.InvalidType, "an argument has the unknown kind %d", value.kind))
 }
 
 // payload views a value's union as one of its members.

@@ -13,10 +13,10 @@ static void release_ticket(macrame_handle *handle) {
   }
 }
 
-ticket *glue_new_ticket(uintptr_t claim, int64_t count) {
+ticket *glue_new_ticket(int64_t count) {
   ticket *t = calloc(1, sizeof(ticket) + count * sizeof(uintptr_t));
   if (t) {
-    *t = (ticket){{release_ticket}, NULL, &glue_released, claim, 0, count, (uintptr_t *)(t + 1)};
+    *t = (ticket){{release_ticket}, NULL, &glue_released, NULL, 0, count, (uintptr_t *)(t + 1)};
   }
   return t;
 }

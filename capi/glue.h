@@ -12,7 +12,7 @@ typedef struct ticket {
   macrame_handle handle;
   struct ticket *next;
   struct ticket **queue; /* also tells which copy of the library issued it */
-  uintptr_t claim;
+  void *claim;
   /* For an array, its buffers. For an immutable object, its kind and then its
    * sections, as address and length, so that a forked child can adopt it. */
   uint32_t version;
@@ -22,7 +22,7 @@ typedef struct ticket {
 
 extern ticket *glue_released;
 
-ticket *glue_new_ticket(uintptr_t claim, int64_t count);
+ticket *glue_new_ticket(int64_t count);
 void glue_fill_array(struct ArrowArray *array, ticket *owner, int64_t length, int64_t nulls, int64_t offset);
 void glue_fill_schema(struct ArrowSchema *schema, char *format);
 

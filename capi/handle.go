@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"context"
-	"runtime/cgo"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -40,7 +39,7 @@ func objectOf(t *C.ticket) any {
 	if !isOurs(t) {
 		adopt(t)
 	}
-	return cgo.Handle(t.claim).Value().(*claim).object
+	return claimOf(t).object
 }
 
 func queueOf(t *C.ticket) *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Pointer(&t.queue)) }
@@ -79,8 +78,6 @@ func adopt(t *C.ticket) {
 		panic(ops.AsFault(err))
 	}
 	// The old words stay in the ticket, so that a grandchild can adopt it too.
-	fresh, _ := issue(&claim{object: object, release: arena.Release}, 0)
-	t.claim = fresh.claim
-	C.free(unsafe.Pointer(fresh))
+	t.claim = (&claim{object: object, release: arena.Release}).register()
 	atomic.StorePointer(queueOf(t), unsafe.Pointer(&C.glue_released))
 }

@@ -6,9 +6,9 @@ import "C"
 import (
 	"io"
 	"runtime"
-	"runtime/cgo"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -29,6 +29,7 @@ type claim struct {
 }
 
 var (
+	claims        sync.Map // keeps each claim, and so its pinner, reachable
 	outstanding   atomic.Int64
 	sweeping      atomic.Bool
 	objectDropped atomic.Bool
@@ -36,19 +37,28 @@ var (
 
 // issue returns a ticket for c and its words, which the caller fills.
 func issue(c *claim, words int) (*C.ticket, []uintptr) {
-	id := cgo.NewHandle(c)
-	t := C.glue_new_ticket(C.uintptr_t(id), C.int64_t(words))
+	t := C.glue_new_ticket(C.int64_t(words))
 	if t == nil {
-		id.Delete()
 		c.release()
 		panic(errNoMemory())
 	}
+	t.claim = c.register()
+	return t, wordsOf(t)
+}
+
+// register returns a pointer to c that a ticket may keep until it is collected.
+// Pointing straight at the claim spares every call a lookup.
+func (c *claim) register() unsafe.Pointer {
+	claims.Store(c, nil)
+	c.pinner.Pin(c)
 	outstanding.Add(1)
 	if sweeping.CompareAndSwap(false, true) {
 		go sweep()
 	}
-	return t, wordsOf(t)
+	return unsafe.Pointer(c)
 }
+
+func claimOf(t *C.ticket) *claim { return (*claim)(t.claim) }
 
 func wordsOf(t *C.ticket) []uintptr {
 	return unsafe.Slice((*uintptr)(unsafe.Pointer(t.words)), t.count)
@@ -71,10 +81,10 @@ func collectReleased() {
 		return
 	}
 	for t := (*C.ticket)(atomic.SwapPointer(queue, nil)); t != nil; {
-		id, next := cgo.Handle(t.claim), t.next
+		c, next := claimOf(t), t.next
 		C.free(unsafe.Pointer(t))
-		id.Value().(*claim).drop()
-		id.Delete()
+		c.drop()
+		claims.Delete(c)
 		outstanding.Add(-1)
 		t = next
 	}
