@@ -1,0 +1,61 @@
+# Needs Go, a C compiler and Python with its headers; installs the rest into .venv.
+
+PYTHON ?= python3
+VENV ?= .venv
+GOLANGCI_LINT_VERSION := v2.15.0
+
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+export GOFLAGS += -trimpath
+
+# SQLite takes a minute to optimise, which the two checking builds do not need.
+CHECKING := CGO_CFLAGS=-O0
+
+.PHONY: demo test lint test-go test-python test-cgocheck bench fuzz build
+
+# make demo EDGES=my-edges.csv analyses your own file.
+demo: $(VENV)/has-demo build
+	python examples/demo.py $(if $(EDGES),"$(EDGES)")
+
+test: lint test-go test-python test-cgocheck
+
+lint: $(VENV)/has-test
+	test -z "$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | tee /dev/stderr)"
+	command -v golangci-lint >/dev/null || GOBIN=$(BIN) go install \
+		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	golangci-lint run
+	ruff format --check .
+	ruff check .
+	mypy
+
+test-go:
+	$(CHECKING) go test -race ./...
+
+test-python: $(VENV)/has-test build
+	pytest -q -n auto
+
+# The calls that cross the boundary again, with Go checking every pointer that it shares with C.
+test-cgocheck: $(VENV)/has-test
+	$(CHECKING) GOEXPERIMENT=cgocheck2 python setup.py -q build --build-lib build/cgocheck
+	PYTHONPATH=build/cgocheck pytest -q tests/test_boundary.py tests/test_docs.py
+
+# make bench ROWS="join/ link/ --memory" picks rows and options.
+bench: $(VENV)/has-bench build
+	python -m bench $(ROWS)
+
+FUZZTIME ?= 10m
+fuzz:
+	for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep ^Fuzz); do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; done; done
+
+build: $(BIN)/pip
+	pip install -q -e .
+
+# PINS="pyarrow==18.0.0" tests other versions, best in a VENV of its own.
+$(VENV)/has-%: pyproject.toml $(BIN)/pip
+	pip install -q --group $* $(foreach pin,$(PINS),"$(pin)")
+	touch $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q "pip>=25.1"
