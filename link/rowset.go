@@ -1,0 +1,142 @@
+package link
+
+import (
+	"context"
+	mathbits "math/bits"
+	"sync/atomic"
+
+	"macrame/bits"
+	"macrame/internal/fault"
+	"macrame/internal/mem"
+	"macrame/internal/par"
+)
+
+// RowSet is a set of rows of a table, as a bit for each row.
+type RowSet struct {
+	words []uint64
+	size  int
+}
+
+func emptyRowSet(ctx context.Context, size int) RowSet {
+	return RowSet{mem.Make[uint64](mem.Of(ctx), bits.WordsFor(size)), size}
+}
+
+// NewRowSet returns the set of rows, in any order and with any repeats, of a
+// table with size rows. NoParent is left out.
+func NewRowSet(ctx context.Context, rows []uint32, size int) (RowSet, error) {
+	if err := CheckSize(size, 0); err != nil {
+		return RowSet{}, err
+	}
+	set := emptyRowSet(ctx, size)
+	return set, par.Try(ctx, len(rows), grain, func(_, lo, hi int) error {
+		for i, row := range rows[lo:hi] {
+			if int(row) >= size && row != NoParent {
+				return noSuchRow(row, lo+i, size)
+			}
+		}
+		set.addAll(rows[lo:hi])
+		return nil
+	})
+}
+
+func noSuchRow(value any, position, size int) error {
+	return fault.New(fault.OutOfRange, "%d, at position %d, is not a row of a table with %d rows", value, position, size).
+		With("row", position).With("value", value)
+}
+
+// Size returns the number of rows of the table.
+func (s RowSet) Size() int { return s.size }
+
+// Count returns the number of rows in the set.
+func (s RowSet) Count() int { return bits.Count(s.words) }
+
+// Rows returns the rows in ascending order, as Arrow-friendly integers.
+func (s RowSet) Rows(ctx context.Context) ([]int64, error) {
+	const blockWords = 4 * grain / 64
+	starts := make([]int, par.Blocks(len(s.words), blockWords)+1)
+	for block := range len(starts) - 1 {
+		starts[block+1] = starts[block] + bits.Count(s.words[block*blockWords:min((block+1)*blockWords, len(s.words))])
+	}
+	rows := mem.Raw[int64](mem.Of(ctx), starts[len(starts)-1])
+	return rows, par.For(ctx, len(s.words), blockWords, func(_, lo, hi int) {
+		listOnes(s.words[lo:hi], 64*lo, rows[starts[lo/blockWords]:starts[lo/blockWords+1]])
+	})
+}
+
+// listOnes writes first plus the position of each one to out, which has room
+// for them, and returns that much of it.
+func listOnes[T uint32 | int64](words []uint64, first int, out []T) []T {
+	n := 0
+	for i, word := range words {
+		base, end := T(first+64*i), n+mathbits.OnesCount64(word)
+		// Most words of a sparse set hold under three rows. Writing two
+		// whether or not they exist spares it a mispredicted branch a word.
+		if n+2 <= len(out) {
+			out[n] = base + T(mathbits.TrailingZeros64(word))
+			word &= word - 1
+			out[n+1] = base + T(mathbits.TrailingZeros64(word))
+			word &= word - 1
+			n += 2
+		}
+		for ; word != 0; word &= word - 1 {
+			out[n] = base + T(mathbits.TrailingZeros64(word))
+			n++
+		}
+		n = end
+	}
+	return out[:n]
+}
+
+// batches calls visit with the rows of the set, a few at a time and on all
+// cores. visit may overwrite them.
+func (s RowSet) batches(ctx context.Context, visit func(rows []uint32)) error {
+	const batchWords = 64
+	return par.For(ctx, len(s.words), grain/64, func(_, lo, hi int) {
+		buffer := make([]uint32, min(bits.Count(s.words[lo:hi]), 64*batchWords))
+		for at := lo; at < hi && len(buffer) > 0; at += batchWords {
+			visit(listOnes(s.words[at:min(at+batchWords, hi)], 64*at, buffer))
+		}
+	})
+}
+
+// addWord may run on several goroutines at once.
+func (s RowSet) addWord(at uint32, word uint64) {
+	if word != 0 && word&^atomic.LoadUint64(&s.words[at]) != 0 {
+		atomic.OrUint64(&s.words[at], word)
+	}
+}
+
+// addAll adds every row but NoParent. It gathers neighbours in a word first,
+// so rows in order cost one atomic write a word.
+func (s RowSet) addAll(rows []uint32) {
+	at, word := uint32(0), uint64(0)
+	for _, row := range rows {
+		if row == NoParent {
+			continue
+		}
+		if row/64 != at {
+			s.addWord(at, word)
+			at, word = row/64, 0
+		}
+		word |= 1 << (row % 64)
+	}
+	s.addWord(at, word)
+}
+
+// addRange may run on several goroutines at once, if their ranges are disjoint.
+func (s RowSet) addRange(first, end int) {
+	if first == end {
+		return
+	}
+	head, tail := first>>6, (end-1)>>6
+	fromFirst, toEnd := ^uint64(0)<<(first&63), ^uint64(0)>>(-end&63)
+	if head == tail {
+		atomic.OrUint64(&s.words[head], fromFirst&toEnd)
+		return
+	}
+	atomic.OrUint64(&s.words[head], fromFirst)
+	for at := head + 1; at < tail; at++ {
+		s.words[at] = ^uint64(0)
+	}
+	atomic.OrUint64(&s.words[tail], toEnd)
+}
