@@ -77,11 +77,12 @@ func (d *Domain) Kind() Kind { return d.scale.kind }
 // Array returns the ids: a flat array without nulls, in the domain's own memory.
 func (d *Domain) Array() arrow.Array { return d.ids }
 
-// Hold makes arena a further owner of the domain's memory.
-func (d *Domain) Hold(arena *mem.Arena) {
+// Share makes the context's arena a further owner of the domain, and returns it.
+func (d *Domain) Share(ctx context.Context) *Domain {
 	for _, section := range d.Sections() {
-		mem.Hold(arena, section)
+		mem.Hold(mem.Of(ctx), section)
 	}
+	return d
 }
 
 // Key returns id number i, which must be below Len.
