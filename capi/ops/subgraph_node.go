@@ -1,0 +1,107 @@
+package ops
+
+import (
+	"macrame/internal/column"
+	"macrame/link/keymap"
+	"macrame/subgraph"
+)
+
+// Each of these takes (graph, id, direction…) and treats an absent node as one without edges.
+func init() {
+	// → distinct far ends
+	register("subgraph.neighbors", func(c *Call) (any, error) {
+		g, far, _, err := listOf(c)
+		ids := make([]any, 0, len(far))
+		for i, node := range far {
+			if i == 0 || node != far[i-1] {
+				ids = append(ids, keyResult(g.IDs().Key(node)))
+			}
+		}
+		return ids, err
+	})
+	// → [far ends, types?, weights?, valid_from?, valid_to?, rows]
+	register("subgraph.edges_of", func(c *Call) (any, error) {
+		g, far, edges, err := listOf(c)
+		columns := g.Edges()
+		return []any{
+			cellsAt(far, true, func(node uint32) any { return keyResult(g.IDs().Key(node)) }),
+			cellsAt(edges, columns.Types != nil, func(edge uint32) any {
+				if code := columns.TypeCodes[edge]; code != keymap.NoRow {
+					return keyResult(columns.Types.Key(code))
+				}
+				return nil
+			}),
+			cellsAt(edges, columns.Weights != nil, func(edge uint32) any { return columns.Weights[edge] }),
+			cellsAt(edges, columns.ValidFrom != nil, func(edge uint32) any { return columns.ValidFrom[edge] }),
+			cellsAt(edges, columns.ValidTo != nil, func(edge uint32) any { return columns.ValidTo[edge] }),
+			cellsAt(edges, true, func(edge uint32) any { return g.Row(edge) }),
+		}, err
+	})
+	// (…, distinct)
+	register("subgraph.degree", func(c *Call) (any, error) {
+		g, direction := c.Arg(0).Graph(), c.Arg(2).Direction()
+		node, ok := g.IDs().Find(c.Arg(1).Key())
+		switch {
+		case !ok:
+			return 0, nil
+		case c.Arg(3).Bool():
+			return g.DistinctDegree(c.Context(g.Cost(direction)), node, direction)
+		}
+		return g.Degree(c.Context(g.DegreeCost(direction)), node, direction)
+	})
+	register("subgraph.weighted_degree", func(c *Call) (any, error) {
+		g, direction := c.Arg(0).Graph(), c.Arg(2).Direction()
+		node, ok := g.IDs().Find(c.Arg(1).Key())
+		if !ok {
+			return 0.0, nil
+		}
+		return g.WeightedDegree(c.Context(g.DegreeCost(direction)), node, direction)
+	})
+
+	// (graph, direction, distinct) → by node
+	register("subgraph.degrees", func(c *Call) (any, error) {
+		g, direction := c.Arg(0).Graph(), c.Arg(1).Direction()
+		count, work := g.Degrees, g.DegreeCost(direction)+g.NodeCount()/16
+		if c.Arg(2).Bool() {
+			count, work = g.DistinctDegrees, g.Size()
+		}
+		degrees, err := count(c.Context(work), direction)
+		return column.Of(degrees), err
+	})
+	// (graph, direction, weighting) → by node
+	register("subgraph.weighted_degrees", func(c *Call) (any, error) {
+		g := c.Arg(0).Graph()
+		degrees, err := g.WeightedDegrees(c.Context(g.Size()), c.Arg(1).Direction(), c.Arg(2).Weighting())
+		return column.Of(degrees), err
+	})
+}
+
+// listOf returns the far ends and the numbers of the edges that a call asks about.
+func listOf(c *Call) (g *subgraph.Graph, far, edges []uint32, err error) {
+	g, direction := c.Arg(0).Graph(), c.Arg(2).Direction()
+	node, ok := g.IDs().Find(c.Arg(1).Key())
+	if !ok {
+		return g, nil, nil, nil
+	}
+	ctx := c.Context(g.Cost(direction))
+	lists, err := g.Adjacency(ctx, direction)
+	if err != nil {
+		return g, nil, nil, err
+	}
+	if edges, err = g.EdgeNumbers(ctx, direction); err != nil {
+		return g, nil, nil, err
+	}
+	return g, lists.Of(node), edges[lists.Offsets[node]:lists.Offsets[node+1]], nil
+}
+
+// cellsAt returns a list of one cell for each number, or nil for an absent column.
+func cellsAt(numbers []uint32, present bool, cell func(uint32) any) any {
+	if !present {
+		return nil
+	}
+	cells := make([]any, len(numbers))
+	for i, number := range numbers {
+		cells[i] = cell(number)
+	}
+	return cells
+}
