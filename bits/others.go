@@ -2,7 +2,7 @@ package bits
 
 import (
 	"math/bits"
-	"unsafe"
+	"slices"
 )
 
 // zerosInByte[b][i] is the number of zeros below the i-th one of the byte b.
@@ -48,11 +48,13 @@ func (v *Vector) OthersRun(bit Bit, first int, out []uint32) {
 // decodeWord writes, for each one of word, base plus the zeros below it, and
 // returns how many ones there are. The rest of out is overwritten with junk.
 func decodeWord(word uint64, base uint32, out *[64]uint32) int {
+	if accelerated {
+		return decodeWordAVX2(word, base, &zerosInByte, out)
+	}
 	n := 0
 	for range 8 {
-		// Sums wrap around, so each takes an addition of its own.
 		zeros := &zerosInByte[byte(word)]
-		to := (*[8]uint32)(unsafe.Add(unsafe.Pointer(out), 4*n))
+		to := (*[8]uint32)(out[n:])
 		to[0], to[1], to[2], to[3] = base+zeros[0], base+zeros[1], base+zeros[2], base+zeros[3]
 		to[4], to[5], to[6], to[7] = base+zeros[4], base+zeros[5], base+zeros[6], base+zeros[7]
 		ones := bits.OnesCount8(byte(word))
@@ -64,49 +66,49 @@ func decodeWord(word uint64, base uint32, out *[64]uint32) int {
 const (
 	eachBatch = 128
 	// Decoding this many consecutive ranks costs about as much as one select.
-	selectCost = 32
+	selectCost = 48
 )
 
 // OthersEach sets out[i] to Others(bit, ranks[i]), or to None if there is no
-// such bit. Ranks that lie close together cost least. out may be ranks itself.
+// such bit. Ranks that ascend in small steps cost least. out may be ranks itself.
 func (v *Vector) OthersEach(bit Bit, ranks, out []uint32) {
-	total := uint32(v.total(bit))
-	var window *[eachBatch * selectCost]uint32
+	var window []uint32
 	for len(ranks) > 0 {
-		batch := ranks[:min(eachBatch, len(ranks))]
-		low, high := None, uint32(0)
-		for _, rank := range batch {
-			low, high = min(low, rank), max(high, rank)
+		n := min(eachBatch, len(ranks))
+		done, low, high := 0, int(ranks[0]), int(ranks[n-1])
+		if low <= high && high-low < selectCost*(n-1) && high < v.total(bit) {
+			window = slices.Grow(window[:0], high-low+1)[:high-low+1]
+			v.OthersRun(bit, low, window)
+			done = readWindow(window, uint32(low), ranks[:n], out)
 		}
-		if high < total && int(high-low) < selectCost*len(batch) {
-			if window == nil {
-				window = new([eachBatch * selectCost]uint32)
-			}
-			v.OthersRun(bit, int(low), window[:high-low+1])
-			for i, rank := range batch {
-				out[i] = window[rank-low]
-			}
-		} else {
-			v.selectEach(bit, batch, out)
-		}
-		ranks, out = ranks[len(batch):], out[len(batch):]
+		v.selectEach(bit, ranks[done:n], out[done:n])
+		ranks, out = ranks[n:], out[n:]
 	}
 }
 
-// selectEach works in two passes, whose short steps the processor overlaps.
-func (v *Vector) selectEach(bit Bit, ranks, out []uint32) {
-	var found [eachBatch]struct{ block, rest int }
-	total, flip := uint32(v.total(bit)), bit.flip()
+// readWindow answers ranks from a window that starts at rank low, up to the
+// first that lies outside it, and returns how many it answered.
+func readWindow(window []uint32, low uint32, ranks, out []uint32) int {
+	out = out[:len(ranks)]
 	for i, rank := range ranks {
-		if rank < total {
-			found[i].block, found[i].rest = v.findBlock(bit, int(rank))
+		at := int(rank - low)
+		if at >= len(window) {
+			return i
 		}
+		out[i] = window[at]
+	}
+	return len(ranks)
+}
+
+func (v *Vector) selectEach(bit Bit, ranks, out []uint32) {
+	total := uint32(v.total(bit))
+	if accelerated {
+		othersEachBMI2(v, v.samples[bit], bit.flip(), total, ranks, out)
+		return
 	}
 	for i, rank := range ranks {
-		out[i] = None
-		if at := found[i]; rank < total {
-			words := (*[blockWords]uint64)(v.words[at.block*blockWords:])
-			out[i] = uint32(at.block*blockBits+selectInBlock(words, flip, at.rest)) - rank
+		if out[i] = None; rank < total {
+			out[i] = v.Others(bit, int(rank))
 		}
 	}
 }

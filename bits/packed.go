@@ -58,19 +58,24 @@ func (p Packed) Pack(first int, values []uint32) {
 	width, mask := uint(p.width), uint64(1)<<p.width-1
 	var pending uint64
 	var held uint
-	at := 0
-	for _, value := range values {
-		pending |= uint64(value) & mask << (held & 63)
-		held += width
-		if at+8 <= len(out) {
-			binary.LittleEndian.PutUint64(out[at:], pending)
-		} else {
-			var last [8]byte
-			binary.LittleEndian.PutUint64(last[:], pending)
-			copy(out[at:], last[:])
+	// Two values fit a word, and one step for both takes half the shifts.
+	for ; len(values) >= 2; values = values[2:] {
+		pair := uint64(values[0])&mask | uint64(values[1])&mask<<(width&63)
+		pending |= pair << (held & 63)
+		if held+2*width >= 64 {
+			binary.LittleEndian.PutUint64(out, pending)
+			out, pending = out[8:], pair>>1>>(^held&63)
 		}
-		at, pending, held = at+int(held/8), pending>>(held&56), held%8
+		held = (held + 2*width) % 64
 	}
+	var odd uint64
+	if len(values) > 0 {
+		odd = uint64(values[0]) & mask
+	}
+	var rest [16]byte
+	binary.LittleEndian.PutUint64(rest[:], pending|odd<<held)
+	binary.LittleEndian.PutUint64(rest[8:], odd>>(64-held))
+	copy(out, rest[:])
 }
 
 // Get returns value i, or None if i is past the end.
@@ -89,19 +94,29 @@ func valueAt(data []byte, position uint, mask uint64) uint32 {
 
 // GetEach sets out[i] to Get(indexes[i]). out may be indexes itself.
 func (p Packed) GetEach(indexes, out []uint32) {
-	data, size, width, mask := p.data, uint(p.size), uint(p.width), uint64(1)<<p.width-1
 	out = out[:len(indexes)]
+	if accelerated {
+		getEachBMI2(p.data, p.size, p.width, indexes, out)
+		return
+	}
 	for i, index := range indexes {
-		value := None
-		if uint(index) < size {
-			value = valueAt(data, uint(index)*width, mask)
-		}
-		out[i] = value
+		out[i] = p.Get(int(index))
 	}
 }
 
 // Unpack sets out[i] to Get(first+i). The run must lie within the array.
 func (p Packed) Unpack(first int, out []uint32) {
+	if head := -first & 7; accelerated && p.width <= maxLaneWidth && len(out) >= head+8 {
+		end := head + (len(out)-head)&^7
+		p.unpackPlainly(first, out[:head])
+		data := p.Bytes()[(first+head)*p.width/8:]
+		unpackAVX2(data[:(end-head)*p.width/8+packedSlack], p.width, &laneLayouts[p.width], out[head:end])
+		first, out = first+end, out[end:]
+	}
+	p.unpackPlainly(first, out)
+}
+
+func (p Packed) unpackPlainly(first int, out []uint32) {
 	data, width, mask := p.data, uint(p.width), uint64(1)<<p.width-1
 	position := uint(first) * width
 	for i := range out {
@@ -109,3 +124,21 @@ func (p Packed) Unpack(first int, out []uint32) {
 		position += width
 	}
 }
+
+// maxLaneWidth is the widest value that four bytes hold at any bit offset.
+const maxLaneWidth = 25
+
+// laneLayout says how to move eight values into eight 32-bit lanes, given 16
+// bytes from the first value on and 16 from the fifth on.
+type laneLayout struct{ bytes, shifts [8]uint32 }
+
+var laneLayouts = func() (layouts [maxLaneWidth + 1]laneLayout) {
+	for width := range layouts {
+		for lane := range 8 {
+			firstByte := lane*width/8 - lane/4*(width/2)
+			layouts[width].bytes[lane] = uint32(firstByte)*0x01010101 + 0x03020100
+			layouts[width].shifts[lane] = uint32(lane * width % 8)
+		}
+	}
+	return layouts
+}()

@@ -35,6 +35,15 @@ const (
 // many bits, all of them together add under 0.6% to its size.
 type sampleTree []uint32
 
+// groupNear returns a group less than leafGroups before that of a rank.
+func (t sampleTree) groupNear(rank int) int {
+	entry := t[rank>>sampleShift]
+	for shift := sampleShift - branchShift; entry >= isBranch; shift -= branchShift {
+		entry = t[int(entry-isBranch)+rank>>(shift&63)&(1<<branchShift-1)]
+	}
+	return int(entry)
+}
+
 func (v *Vector) sample(bit Bit) sampleTree {
 	total := v.total(bit)
 	tree := make(sampleTree, (total+1<<sampleShift-1)>>sampleShift)
@@ -91,6 +100,11 @@ func (v *Vector) Select(bit Bit, rank int) int {
 	if uint(rank) >= uint(v.total(bit)) {
 		return -1
 	}
+	if accelerated {
+		one := [1]uint32{uint32(rank)}
+		othersEachBMI2(v, v.samples[bit], bit.flip(), None, one[:], one[:])
+		return rank + int(one[0])
+	}
 	block, rest := v.findBlock(bit, rank)
 	return block*blockBits + selectInBlock((*[blockWords]uint64)(v.words[block*blockWords:]), bit.flip(), rest)
 }
@@ -106,12 +120,7 @@ func (v *Vector) SelectFrom(bit Bit, rank, position int) int {
 
 // findBlock returns the block that holds the bit of a rank, and its rank there.
 func (v *Vector) findBlock(bit Bit, rank int) (block, rest int) {
-	tree := v.samples[bit]
-	entry := tree[rank>>sampleShift]
-	for shift := sampleShift - branchShift; entry >= isBranch; shift -= branchShift {
-		entry = tree[int(entry-isBranch)+rank>>shift&(1<<branchShift-1)]
-	}
-	g := v.findGroup(bit, rank, int(entry))
+	g := v.findGroup(bit, rank, v.samples[bit].groupNear(rank))
 	rank -= v.before(bit, g)
 
 	const lanes, laneTops = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000

@@ -133,8 +133,12 @@ func (v *Vector) Rank(position int) int {
 
 // TestEach sets bit i of out to the bit at positions[i], which is 0 past the end.
 func (v *Vector) TestEach(positions []uint32, out []uint64) {
-	words := v.words
-	for at := 0; at < len(positions); at += 64 {
+	words, done := v.words, 0
+	if whole := len(positions) / 64; accelerated && whole > 0 {
+		testEachAVX2(words, positions, out[:whole])
+		done = 64 * whole
+	}
+	for at := done; at < len(positions); at += 64 {
 		var found uint64
 		for i, position := range positions[at:min(at+64, len(positions))] {
 			if word := int(position / 64); word < len(words) {
