@@ -62,12 +62,11 @@ func (b *block) setAsideMissing(length int) error {
 		safe := b.rows[at:][:len(group)]
 		var absent uint64
 		for i, row := range group {
-			next := uint64(row) + 1 // carries into bit 32 for NoRow alone
-			if int(uint32(next)) > length {
+			if int(row+1) > length { // NoRow wraps to zero
 				return pastTheEnd(row, length)
 			}
-			absent = absent>>1 | next>>32<<63
-			safe[i] = row + uint32(next>>32)
+			absent = absent>>1 | isMissing(row)<<63
+			safe[i] = row + uint32(isMissing(row))
 		}
 		absent >>= 64 - len(group)
 		for i := range (len(group) + 7) / 8 {
@@ -83,20 +82,17 @@ func (b *block) setAsideMissing(length int) error {
 // allMissing also covers an empty source, which has no row 0 to stand in.
 func (b *block) allMissing() bool { return len(b.missing) == len(b.rows) }
 
-// copyValues writes the block's values to their place in out, and zero for NoRow.
-func copyValues[T any](b *block, out, values []T) {
+// copyValues writes the block's values to their place in out, and blank for NoRow.
+func copyValues[T any](b *block, out, values []T, blank T) {
 	rows := b.rows
 	out = out[b.lo:][:len(rows)]
-	if b.allMissing() {
-		clear(out)
-		return
+	if !b.allMissing() {
+		for i, row := range rows {
+			out[i] = values[row]
+		}
 	}
-	for i, row := range rows {
-		out[i] = values[row]
-	}
-	var zero T
 	for _, place := range b.missing {
-		out[place] = zero
+		out[place] = blank
 	}
 }
 

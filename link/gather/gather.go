@@ -3,6 +3,7 @@
 // Results are flat arrays that share no memory with their source: a dictionary
 // gives its values, views give ordinary strings, and strings take 64-bit
 // offsets when they outgrow 32-bit ones. Types with children are refused.
+// The value stored for NoRow is zero, or NumPy's NaN or NaT where a type has one.
 package gather
 
 import (
@@ -41,6 +42,26 @@ type Rows struct {
 // List returns rows that are already at hand.
 func List(rows []uint32) Rows { return Rows{Len: len(rows), list: rows} }
 
+// scan visits each block of rows of a column of the given length, on all cores,
+// and records in validity which of them are not NoRow.
+func (rows Rows) scan(ctx context.Context, length int, validity []byte, visit func(*block)) error {
+	ctx, workers := par.Fix(ctx)
+	meter, blocks := progress.Start(ctx, rows.Len), make([]*block, workers)
+	return par.Try(ctx, rows.Len, taskRows, func(worker, lo, hi int) error {
+		if blocks[worker] == nil {
+			blocks[worker] = newBlock(min(rows.Len, BlockRows))
+		}
+		defer meter.Add(hi - lo)
+		for b := blocks[worker]; lo < hi && ctx.Err() == nil; lo += BlockRows {
+			if err := b.load(rows, lo, min(lo+BlockRows, hi), length, validity); err != nil {
+				return err
+			}
+			visit(b)
+		}
+		return nil
+	})
+}
+
 // Take returns the values of a column at the given rows.
 func Take(ctx context.Context, values *arrow.Chunked, rows []uint32) (arrow.Array, error) {
 	taken, err := Columns(ctx, []*arrow.Chunked{values}, List(rows))
@@ -74,7 +95,6 @@ func Slice[T any](ctx context.Context, values []T, rows []uint32) ([]T, error) {
 // Columns is Take for columns of one length, in one pass over the rows. A nil
 // column stands for the row numbers themselves, as uint32.
 func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.Array, error) {
-	ctx, workers := par.Fix(ctx)
 	scratch := mem.NewArena()
 	defer scratch.Release()
 	length, err := commonLength(columns)
@@ -94,22 +114,10 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 		rows.list = mem.Raw[uint32](scratch, rows.Len)
 	}
 
-	meter := progress.Start(ctx, rows.Len)
-	blocks := make([]*block, workers)
-	err = par.Try(ctx, rows.Len, taskRows, func(worker, lo, hi int) error {
-		if blocks[worker] == nil {
-			blocks[worker] = newBlock(min(rows.Len, BlockRows))
+	err = rows.scan(ctx, length, validity, func(b *block) {
+		for i := range outputs {
+			outputs[i].fill(b)
 		}
-		defer meter.Add(hi - lo)
-		for b := blocks[worker]; lo < hi && ctx.Err() == nil; lo += BlockRows {
-			if err := b.load(rows, lo, min(lo+BlockRows, hi), length, validity); err != nil {
-				return err
-			}
-			for i := range outputs {
-				outputs[i].fill(b)
-			}
-		}
-		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -15,6 +15,12 @@ import (
 // finding each row's chunk to beat joining the chunks.
 const fewRows = 16
 
+// blanks are the bits of NumPy's missing values, which let pandas use a result as it is.
+var blanks = map[arrow.Type]uint64{
+	arrow.FLOAT16: 0x7e00, arrow.FLOAT32: 0x7fc0 << 16, arrow.FLOAT64: 0x7ff8 << 48,
+	arrow.TIMESTAMP: 1 << 63, arrow.DURATION: 1 << 63,
+}
+
 // output is one column in the making.
 type output struct {
 	dtype            arrow.DataType
@@ -78,24 +84,24 @@ func (o *output) addFixed(arena *mem.Arena, source arrow.Array, n int) {
 	case 1:
 		o.addBits(out, source, 1)
 	case 8:
-		addValues[uint8](o, source)
+		addValues(o, source, uint8(blanks[o.dtype.ID()]))
 	case 16:
-		addValues[uint16](o, source)
+		addValues(o, source, uint16(blanks[o.dtype.ID()]))
 	case 32:
-		addValues[uint32](o, source)
+		addValues(o, source, uint32(blanks[o.dtype.ID()]))
 	case 64:
-		addValues[uint64](o, source)
+		addValues(o, source, blanks[o.dtype.ID()])
 	case 128:
-		addValues[[16]byte](o, source)
+		addValues(o, source, [16]byte{})
 	default:
 		values := column.Buffer(source, 1)[source.Data().Offset()*width/8:]
 		o.steps = append(o.steps, func(b *block) { copyWide(b, out, values, width/8) })
 	}
 }
 
-func addValues[T any](o *output, source arrow.Array) {
+func addValues[T any](o *output, source arrow.Array, blank T) {
 	out, values := mem.Cast[T](o.values), column.Values[T](source)
-	o.steps = append(o.steps, func(b *block) { copyValues(b, out, values) })
+	o.steps = append(o.steps, func(b *block) { copyValues(b, out, values, blank) })
 }
 
 func (o *output) fill(b *block) {

@@ -44,10 +44,7 @@ func layOut(
 	if err := par.For(ctx, n, BlockRows, func(_, lo, hi int) { starts[lo/BlockRows+1] = measure(lo, hi) }); err != nil {
 		return nil, err
 	}
-	for i := 1; i < len(starts); i++ {
-		starts[i] += starts[i-1]
-	}
-	dtype, isWide := StringType(dtype, starts[len(starts)-1])
+	dtype, isWide := StringType(dtype, accumulate(starts))
 	if isWide {
 		return writeStrings(ctx, dtype, n, validity, starts, wide)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"macrame/internal/mem"
+	"macrame/link/gather"
 )
 
 // The most values for each key that a range may have to get a bitmap, at a
@@ -34,6 +35,9 @@ func buildIndex(ctx context.Context, values *arrow.Chunked, keepLast bool) (x in
 	x.dtype = values.DataType()
 	if x.scale, err = scaleOf(x.dtype); err != nil {
 		return x, false, err
+	}
+	if _, views := x.dtype.(arrow.BinaryViewDataType); views {
+		x.dtype, _ = gather.StringType(x.dtype, 0)
 	}
 	r, e := newReader(values, x.scale), extent{}
 	if !x.scale.isBytes() {

@@ -10,6 +10,7 @@ package keymap
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -175,13 +176,26 @@ func commonLength(columns []*arrow.Chunked) (int, error) {
 // Rows returns the number of rows of the table, those without a key included.
 func (m *KeyMap) Rows() int { return m.rows }
 
-// Types returns the type of each key column, without its dictionary.
-func (m *KeyMap) Types() []arrow.DataType {
-	types := make([]arrow.DataType, len(m.columns))
+// Types names the type of each key column.
+func (m *KeyMap) Types() []string {
+	types := make([]string, len(m.columns))
 	for i, x := range m.columns {
-		types[i] = x.dtype
+		types[i] = typeName(x.dtype)
 	}
 	return types
+}
+
+// Unbuilt returns how many keys the next lookup may first have to hash.
+func (m *KeyMap) Unbuilt() (keys int) {
+	for _, x := range slices.Concat(m.columns, m.pairs) {
+		if x.hashed == nil {
+			continue
+		}
+		if _, built := x.hashed.set.Peek(); !built {
+			keys += x.hashed.len()
+		}
+	}
+	return keys
 }
 
 // Form returns the structure behind the map.

@@ -58,6 +58,9 @@ func (m *KeyMap) Probe(ctx context.Context, columns []*arrow.Chunked) (_ *Probe,
 // Len returns the number of keys to look up.
 func (p *Probe) Len() int { return p.length }
 
+// Rows returns the probe as something to gather by.
+func (p *Probe) Rows() gather.Rows { return gather.Rows{Len: p.length, Read: p.Read} }
+
 // NullKeys returns how many of the keys read so far were null.
 func (p *Probe) NullKeys() int { return int(p.nullKeys.Load()) }
 

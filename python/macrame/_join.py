@@ -1,1 +1,159 @@
-__all__: list[str] = []
+"""The to-one join."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from macrame import _checks, _frames
+from macrame._frames import Column, Table
+from macrame._frames.reading import is_index_level
+from macrame._keymap import KeyMap, build
+from macrame._keys import key_column
+from macrame._native import call
+from macrame._take import by_rows, row_count, take, take_by, take_columns
+from macrame.errors import InvalidTypeError, InvalidValueError
+
+__all__ = ["join"]
+
+_KINDS = ("left", "inner", "semi", "anti")
+
+
+def join(
+    left: Table,
+    right: Table,
+    on: Any = None,
+    how: str = "left",
+    *,
+    left_on: Any = None,
+    right_on: Any = None,
+    suffix: str = "_right",
+    duplicates: str = "error",
+) -> Table:
+    """Give each row of `left` the columns of the one row of `right` that has its key.
+
+    The result is the kind of frame that `left` is, in its order and under its pandas index.
+
+    `on` names the key column or columns of both sides, by default all that they share;
+    `left_on` and `right_on` name them apart. `how` is "left" (all rows, with nulls where
+    nothing matches), "inner" (the rows that match), or "semi" or "anti" (the rows that match or
+    do not, without new columns). A right column whose name is taken gets `suffix`. A key that
+    repeats in `right` raises `DuplicateKeyError`, unless `duplicates` is "first" or "last".
+
+    >>> flights = {"tailnum": ["N22", "N99", "N10"]}
+    >>> join(flights, {"tailnum": ["N10", "N22"], "seats": [55, 182]}, on="tailnum")
+    {'tailnum': ['N22', 'N99', 'N10'], 'seats': [182, None, 55]}
+    """
+    left = _frames.as_frame(left, "left")
+    return PreparedJoin(left, right, on, how, left_on, right_on, suffix, duplicates).apply(left)
+
+
+class PreparedJoin:
+    """The right side of a join, ready for any frame with the columns of `left`. It pickles."""
+
+    def __init__(
+        self,
+        left: Table,
+        right: Table,
+        on: Any,
+        how: str,
+        left_on: Any,
+        right_on: Any,
+        suffix: str,
+        duplicates: str,
+    ) -> None:
+        self.how = _checks.choice("how", how, _KINDS)
+        if not isinstance(suffix, str):
+            raise InvalidTypeError(f"suffix must be a string, not {type(suffix).__name__}")
+        right = _frames.as_frame(right, "right")
+        left_labels, right_labels = _frames.labels_of(left), _frames.labels_of(right)
+        left_on, right_on = _key_names(left_labels, right_labels, on, left_on, right_on)
+        self.on = [_label(left, left_labels, name, "the left key") for name in left_on]
+        right_on = [_label(right, right_labels, name, "the right key") for name in right_on]
+
+        merged = [name for name, other in zip(right_on, self.on, strict=True) if name == other]
+        carried = [i for i, label in enumerate(right_labels) if label not in merged]
+        if how in ("semi", "anti"):
+            carried = []
+        self.labels = _new_labels(left_labels, [right_labels[i] for i in carried], suffix)
+        self.columns = [_cells_for(left, right, i, right_labels[i]) for i in carried]
+        self.keys = KeyMap._restore(build(_keys(right, right_on), duplicates), b"")
+
+    def apply(self, left: Table) -> Table:
+        """Return the join of one frame."""
+        handle, keys = self.keys._handle, _keys(left, self.on)
+        if self.how == "left":
+            gather = partial(call, "keymap.take", handle, keys)
+            return _frames.add_columns(left, self.labels, take_columns(self.columns, gather))
+        kept, rows = call("keymap.match", handle, keys, self.how != "anti", bool(self.columns))
+        if len(kept) < row_count(left):
+            left = take_by(left, by_rows(kept), _index_at(left, kept))
+        columns = take_columns(self.columns, by_rows(rows)) if self.columns else []
+        return _frames.add_columns(left, self.labels, columns)
+
+
+def _key_names(
+    left: list[Any], right: list[Any], on: Any, left_on: Any, right_on: Any
+) -> tuple[list[Any], list[Any]]:
+    if (left_on is None) != (right_on is None) or (on is not None and left_on is not None):
+        raise InvalidValueError("name the key with on=, or with both left_on= and right_on=")
+    if left_on is None:
+        left_on = right_on = [label for label in left if label in right] if on is None else on
+    left_on, right_on = _listed(left_on, left), _listed(right_on, right)
+    if not left_on or len(left_on) != len(right_on):
+        raise InvalidValueError(
+            f"the key needs as many columns on each side, at least one, but is {left_on} on the "
+            f"left and {right_on} on the right; the tables have {left} and {right}"
+        )
+    return left_on, right_on
+
+
+def _listed(names: Any, labels: list[Any]) -> list[Any]:
+    several = isinstance(names, list) or (isinstance(names, tuple) and names not in labels)
+    return list(names) if several or _frames.is_instance(names, "pandas", "Index") else [names]
+
+
+def _label(frame: Table, labels: list[Any], wanted: Any, role: str) -> Any:
+    if is_index_level(frame, wanted, labels):
+        return wanted
+    return labels[_frames.column_index(labels, wanted, role)]
+
+
+def _keys(frame: Table, labels: list[Any]) -> list[pa.ChunkedArray]:
+    return [key_column(_frames.column_of(frame, x, "the key"), f"column {x!r}") for x in labels]
+
+
+def _new_labels(taken: list[Any], wanted: list[Any], suffix: str) -> list[Any]:
+    labels = [f"{label}{suffix}" if label in taken else label for label in wanted]
+    for label in labels:
+        if label in taken or labels.count(label) > 1:
+            raise InvalidValueError(
+                f"the result would have two columns {label!r}; rename one, or pass another suffix"
+            )
+    return labels
+
+
+def _cells_for(left: Table, right: Table, position: int, label: Any) -> Column:
+    """Return a column of the right side in the library of the left."""
+    cells = _frames.cells_of(right, position)
+    library = _frames.library_of(left)
+    if isinstance(left, dict) and isinstance(right, dict) and _frames.library_of(cells) != "pandas":
+        return cells
+    if library != "pyarrow" and library == _frames.library_of(cells):
+        return cells
+    return _frames.column_like(_frames.as_column(cells, f"column {label!r}"), left)
+
+
+def _index_at(frame: Table, rows: pa.Array) -> Any:
+    if _frames.library_of(frame) != "pandas":
+        return None
+    import pandas as pd
+
+    index = frame.index
+    if isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1):
+        return pd.Index(rows.to_numpy().astype("int64"), name=index.name, copy=False)
+    if index.dtype == "int64":
+        return pd.Index(take(index.to_numpy(), rows), name=index.name, copy=False)
+    return index.take(rows.to_numpy())

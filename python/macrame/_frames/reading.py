@@ -1,0 +1,249 @@
+"""Users' columns and tables as Arrow, borrowing their memory where possible."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterator, Mapping, Set
+from typing import Any
+
+import pyarrow as pa
+
+from macrame._frames.kinds import Column, Table, is_instance, is_table, is_view, library_of
+from macrame.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    MacrameError,
+    MissingColumnError,
+)
+
+_CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
+
+
+def as_column(data: Column, name: object = "the column") -> pa.ChunkedArray:
+    """Return `data` as an Arrow column that borrows its memory where it can.
+
+    NaN becomes null in NumPy arrays, lists and pandas, where it means that.
+    """
+    if isinstance(data, pa.ChunkedArray):
+        return data
+    if isinstance(data, pa.Array):
+        return pa.chunked_array([data])
+    if isinstance(data, (str, bytes, bytearray, Set)) or data is None or is_table(data):
+        raise InvalidTypeError(f"{name} must be a column, not {type(data).__name__}")
+    try:
+        array = _from_polars(data) if library_of(data) == "polars" else _from_values(data)
+    except MemoryError:
+        raise
+    except _CONVERSION_ERRORS as error:
+        raise InvalidTypeError(f"{name} is not a column of one Arrow type: {error}") from None
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def _from_polars(series: Any) -> pa.ChunkedArray:
+    import polars as pl
+
+    if series.dtype == pl.Object:
+        return _from_values(series.to_list())
+    if str(series.dtype) in ("Int128", "UInt128"):  # Arrow has neither
+        low, high = series.min() or 0, series.max() or 0
+        if low < -(2**63) or high >= (2**63 if low < 0 else 2**64):
+            raise OverflowError(f"integers from {low} to {high} do not fit 64 bits")
+        series = series.cast(pl.Int64 if high < 2**63 else pl.UInt64)
+    if series.dtype == pl.Null:
+        return pa.nulls(len(series))
+    return pa.chunked_array(series)
+
+
+def _from_values(data: Any) -> pa.Array | pa.ChunkedArray:
+    if isinstance(data, Iterator):
+        data = list(data)
+    dtype = getattr(data, "dtype", None)
+    if is_instance(dtype, "numpy", "dtype"):
+        if not dtype.isnative:
+            data = data.astype(dtype.newbyteorder("="))
+        if library_of(data) == "pandas":
+            data = data.to_numpy()
+    elif is_instance(dtype, "pandas", "SparseDtype"):
+        data = data.to_numpy()
+    try:
+        array = pa.array(data, from_pandas=True)
+    except OverflowError:
+        array = pa.array(data, pa.uint64(), from_pandas=True)
+        _classes(data, array)
+    if dtype is not None and getattr(data, "dtype", dtype) != "object":
+        return array
+    if pa.types.is_temporal(array.type) or pa.types.is_binary(array.type):
+        classes = _classes(data, array)
+        if any(hasattr(found, "nanosecond") for found in classes) and array.type.unit == "us":
+            return _with_nanoseconds(data, array)
+    return array
+
+
+def _classes(values: Any, array: pa.Array) -> set[type]:
+    """Return the classes of Python values, or refuse a mix that pyarrow would round or recast."""
+    missing = ("NoneType", "NAType", "NaTType", *(("float", "float64") if array.null_count else ()))
+    classes = {found for found in set(map(type, values)) if found.__name__ not in missing}
+    families = (datetime.datetime, datetime.date, datetime.timedelta, str, float, bytes, int)
+    if len({next((f for f in families if issubclass(c, f)), None) for c in classes} - {None}) > 1:
+        raise TypeError("it mixes " + " and ".join(sorted(found.__name__ for found in classes)))
+    return classes
+
+
+def _with_nanoseconds(values: Any, coarse: pa.Array) -> pa.Array:
+    """Convert pandas' scalars again if microseconds, which pyarrow picks, lose anything."""
+    if not pa.types.is_timestamp(coarse.type):
+        return coarse
+    try:
+        fine = pa.array(values, pa.timestamp("ns", coarse.type.tz), from_pandas=True)
+        return coarse if coarse.cast(fine.type).equals(fine) else fine
+    except _CONVERSION_ERRORS:  # outside the range of nanoseconds
+        return coarse
+
+
+def as_frame(data: Table, name: str = "the table") -> Table:
+    """Return a table whose columns can be read many times, converting none of them.
+
+    That is a pandas, Polars or pyarrow frame, or a dict of columns of one length.
+    """
+    if isinstance(data, (pa.Table, pa.RecordBatch)):
+        return data
+    if not is_table(data):
+        raise InvalidTypeError(
+            f"{name} must be a frame or a dict of columns, not {type(data).__name__}"
+        )
+    if library_of(data) != "pyarrow":
+        return data
+    if hasattr(data, "__arrow_c_stream__"):
+        try:
+            return pa.table(data)
+        except (MacrameError, MemoryError):
+            raise
+        except _CONVERSION_ERRORS as error:
+            raise InvalidTypeError(f"{name} cannot be read as a table: {error}") from None
+    frame = {
+        label: cells if _is_sized_column(cells) else as_column(cells, f"column {label!r}")
+        for label, cells in data.items()
+    }
+    lengths = {label: len(cells) for label, cells in frame.items()}
+    if len(set(lengths.values())) > 1:
+        raise InvalidValueError(f"the columns of {name} differ in length: {lengths}")
+    return frame
+
+
+def _is_sized_column(cells: object) -> bool:
+    if isinstance(cells, (list, pa.Array)) or getattr(cells, "ndim", 0) == 1:
+        return True
+    return is_instance(cells, "polars", "Series")
+
+
+def labels_of(frame: Table) -> list[Any]:
+    """Return the column labels of what `as_frame` returned."""
+    if isinstance(frame, (pa.Table, pa.RecordBatch)):
+        return list(frame.schema.names)
+    if isinstance(frame, dict):
+        return list(frame)
+    return frame.columns.tolist() if library_of(frame) == "pandas" else list(frame.columns)
+
+
+def cells_of(frame: Table, position: int) -> Column:
+    """Return a column of what `as_frame` returned, in the frame's own library."""
+    if isinstance(frame, (pa.Table, pa.RecordBatch)):
+        return frame.column(position)
+    if isinstance(frame, dict):
+        return list(frame.values())[position]
+    if library_of(frame) == "polars":
+        return frame.to_series(position)
+    labels = frame.columns
+    by_label = labels.is_unique and labels.nlevels == 1  # twice as fast as by position
+    return frame[labels[position]] if by_label else frame.iloc[:, position]
+
+
+def column_of(data: Table, wanted: object, role: str = "column") -> pa.ChunkedArray:
+    """Return the column that a name or a position picks, converting no other.
+
+    A name may also be that of a level of a pandas index.
+    """
+    frame = as_frame(data)
+    labels = labels_of(frame)
+    if is_index_level(frame, wanted, labels):
+        return as_column(frame.index.get_level_values(wanted), f"index {wanted!r}")
+    position = column_index(labels, wanted, role)
+    return as_column(cells_of(frame, position), f"column {labels[position]!r}")
+
+
+def is_index_level(frame: Table, wanted: object, labels: list[Any]) -> bool:
+    """Test whether `wanted` names a level of a pandas index and none of the columns."""
+    return (
+        isinstance(wanted, str)
+        and wanted not in labels
+        and library_of(frame) == "pandas"
+        and frame.index.names.count(wanted) == 1
+    )
+
+
+def as_table(data: Table, name: str = "the table") -> pa.Table:
+    """Return `data` as an Arrow table that borrows its memory where it can, without an index."""
+    frame = as_frame(data, name)
+    if isinstance(frame, (pa.Table, pa.RecordBatch)):
+        return frame if isinstance(frame, pa.Table) else pa.Table.from_batches([frame])
+    labels = labels_of(frame)
+    columns = [as_column(cells_of(frame, i), f"column {x!r}") for i, x in enumerate(labels)]
+    return pa.Table.from_arrays(columns, names=[str(label) for label in labels])
+
+
+def column_index(names: list[Any], wanted: object, role: str = "column") -> int:
+    """Return the position of the column that a name or a position picks."""
+    if is_instance(wanted, "numpy", "integer", "str_"):
+        wanted = wanted.item()  # type: ignore[attr-defined]
+    found = [i for i, name in enumerate(names) if isinstance(name, type(wanted)) and name == wanted]
+    if len(found) > 1:
+        raise InvalidValueError(f"{role} {wanted!r} names {len(found)} columns; rename all but one")
+    if found:
+        return found[0]
+    if type(wanted) is int and -len(names) <= wanted < len(names):
+        return wanted % len(names)
+    raise MissingColumnError(
+        f"{role} {wanted!r} is not in the table, whose columns are {names}",
+        column=wanted,
+        columns=names,
+    )
+
+
+def owned(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return a column that no later write to a NumPy array can change.
+
+    Arrow does not say whose memory a buffer is, so this copies every type that NumPy can lend.
+    """
+    dtype, types = column.type, pa.types
+    if types.is_dictionary(dtype):
+        chunks = [
+            pa.DictionaryArray.from_arrays(
+                pa.concat_arrays([chunk.indices]),
+                owned(pa.chunked_array([chunk.dictionary])).chunk(0),
+                ordered=dtype.ordered,
+                safe=False,
+            )
+            for chunk in column.chunks
+        ]
+        return pa.chunked_array(chunks, dtype)
+    immutable = (
+        types.is_string,
+        types.is_large_string,
+        types.is_binary,
+        types.is_large_binary,
+        types.is_boolean,
+        types.is_null,
+        is_view,
+    )
+    if column.num_chunks == 0 or any(test(dtype) for test in immutable):
+        return column
+    if types.is_primitive(dtype):
+        return pa.chunked_array([pa.concat_arrays(column.chunks)])
+    return pa.chunked_array([pa.concat_arrays([chunk]) for chunk in column.chunks], dtype)
+
+
+def owned_table(table: pa.Table) -> pa.Table:
+    """Return a table whose every column is `owned`."""
+    if table.num_columns == 0:
+        return table
+    return pa.Table.from_arrays([owned(column) for column in table.columns], schema=table.schema)

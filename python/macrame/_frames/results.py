@@ -1,0 +1,227 @@
+"""Arrow results in the caller's library."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from macrame._frames.kinds import Column, Table, is_instance, is_table, is_view, library_of
+from macrame._frames.reading import as_column, as_frame, labels_of
+from macrame.errors import InvalidTypeError, InvalidValueError
+
+
+class _Lent:
+    """Lends NumPy the values of an Arrow array, for writing too."""
+
+    def __init__(self, array: pa.Array, dtype: Any) -> None:
+        self._array = array
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": (len(array),),
+            "typestr": dtype.str,
+            "data": (array.buffers()[1].address + array.offset * dtype.itemsize, False),
+        }
+
+
+def adopt_values(array: pa.Array, dtype: Any) -> Any:
+    """Return a fresh fixed-width result, which nothing else uses, as a writable NumPy array."""
+    import numpy as np
+
+    return np.asarray(_Lent(array, dtype)) if len(array) else np.empty(0, dtype)
+
+
+def null_mask(array: pa.Array) -> Any:
+    """Return a new NumPy mask that is true where a flat array is null."""
+    import numpy as np
+
+    if array.null_count == 0:
+        return np.zeros(len(array), bool)
+    nulls = np.invert(np.frombuffer(array.buffers()[0], np.uint8))
+    bits = np.unpackbits(nulls, count=array.offset + len(array), bitorder="little")
+    return bits[array.offset :].view(bool)
+
+
+def masked(values: Any, mask: Any) -> Any:
+    """Return NumPy values as pandas' nullable array of their kind."""
+    import pandas as pd
+
+    kinds = {"b": pd.arrays.BooleanArray, "f": pd.arrays.FloatingArray}
+    return kinds.get(values.dtype.kind, pd.arrays.IntegerArray)(values, mask)
+
+
+def to_pandas_array(values: pa.Array | pa.ChunkedArray) -> Any:
+    """Return a writable NumPy or pandas array that holds every value exactly.
+
+    Integers and booleans with nulls become nullable. Types that pandas lacks stay in Arrow.
+    """
+    import pandas as pd
+
+    dtype, types = values.type, pa.types
+    if types.is_integer(dtype) or types.is_boolean(dtype):
+        if values.null_count == 0:
+            return _writable(values)
+        flat = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+        return masked(_writable(flat.fill_null(pa.scalar(False).cast(dtype))), null_mask(flat))
+    if types.is_floating(dtype):
+        return _writable(values)
+    if types.is_timestamp(dtype) or types.is_duration(dtype):
+        return values.to_pandas().array.copy()
+    if types.is_dictionary(dtype):
+        return (
+            values.cast(pa.dictionary(pa.int32(), _plain(dtype.value_type), dtype.ordered))
+            .to_pandas()
+            .array.copy()
+        )
+    if is_view(dtype) or types.is_string(dtype) or types.is_large_string(dtype):
+        return values.cast(_plain(dtype)).to_pandas().values
+    if types.is_binary(dtype) or types.is_large_binary(dtype) or types.is_null(dtype):
+        return _writable(values)
+    return pd.arrays.ArrowExtensionArray(values)
+
+
+def _plain(dtype: pa.DataType) -> pa.DataType:
+    if not is_view(dtype):
+        return dtype
+    return pa.large_string() if pa.types.is_string_view(dtype) else pa.large_binary()
+
+
+def _writable(values: pa.Array | pa.ChunkedArray) -> Any:
+    array = values.to_numpy(zero_copy_only=False)
+    return array if array.flags.writeable else array.copy()
+
+
+def pandas_series(values: Any, name: Any = None, index: Any = None) -> Any:
+    """Wrap an array without a copy, and without pandas guessing a type for objects."""
+    import pandas as pd
+
+    dtype = object if values.dtype == "object" else None
+    return pd.Series(values, index=index, name=name, dtype=dtype, copy=False)
+
+
+def column_like(
+    values: pa.Array | pa.ChunkedArray, template: Column | Table, name: Any = None
+) -> Column:
+    """Return an Arrow column as the kind of column that `template` is or holds.
+
+    A series is named `name`, or else as the template. NumPy masks integers that are null.
+    """
+    library = library_of(template)
+    if name is None and library != "pyarrow" and not is_table(template):
+        name = template.name
+    if library == "pandas":
+        return pandas_series(to_pandas_array(values), name)
+    if library == "polars":
+        return polars_series(values, "" if name is None else str(name))
+    if isinstance(template, (list, tuple, range)):
+        return values.to_pylist()
+    if is_instance(template, "numpy", "ndarray"):
+        return _to_numpy(values)
+    if isinstance(template, (pa.ChunkedArray, pa.Table)):
+        return as_column(values)
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def polars_series(values: pa.Array | pa.ChunkedArray, name: str) -> Any:
+    """Return an Arrow column as a Polars series, without a copy where their layouts agree."""
+    import polars as pl
+
+    try:
+        return pl.from_arrow(values, rechunk=False).alias(name)  # type: ignore[union-attr]
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InvalidTypeError(
+            f"Polars cannot hold {name!r}, of type {values.type}: {error}"
+        ) from None
+
+
+def _to_numpy(values: pa.Array | pa.ChunkedArray) -> Any:
+    import numpy as np
+
+    dtype = values.type
+    if values.null_count and (pa.types.is_integer(dtype) or pa.types.is_boolean(dtype)):
+        filled = _writable(values.fill_null(pa.scalar(False).cast(dtype)))
+        return np.ma.MaskedArray(filled, _writable(values.is_null()))
+    return _writable(values.cast(_plain(dtype)))
+
+
+def assemble(
+    template: Table, labels: Sequence[Any], columns: Sequence[Column], index: Any = None
+) -> Table:
+    """Return columns of the template's own library as its kind of frame.
+
+    For pandas they are arrays or series, and go by position under `index`.
+    """
+    library = library_of(template)
+    if library == "pandas":
+        import pandas as pd
+
+        if index is None:
+            index = pd.RangeIndex(len(columns[0]) if columns else 0)
+        arrays = {i: _for_pandas(cells, index) for i, cells in enumerate(columns)}
+        frame = pd.DataFrame(arrays, index=index, copy=False)
+        frame.columns = labels
+        return frame
+    if library == "polars":
+        import polars as pl
+
+        return pl.DataFrame([c.alias(str(x)) for x, c in zip(labels, columns, strict=True)])
+    if isinstance(template, dict):
+        return dict(zip(labels, columns, strict=True))
+    names = [str(label) for label in labels]
+    if isinstance(template, pa.RecordBatch):
+        return pa.RecordBatch.from_arrays([column_like(c, template) for c in columns], names)
+    return pa.Table.from_arrays(columns, names)
+
+
+def _for_pandas(cells: Any, index: Any) -> Any:
+    if is_instance(cells, "pandas", "Series"):
+        cells = cells.to_numpy() if is_instance(cells.dtype, "numpy", "dtype") else cells.array
+    return pandas_series(cells, index=index) if cells.dtype == "object" else cells
+
+
+def add_columns(frame: Table, labels: Sequence[Any], columns: Sequence[Column]) -> Table:
+    """Return a copy of a frame with more columns of its own library; the old stay untouched."""
+    library = library_of(frame)
+    if library == "pandas":
+        import pandas as pd
+
+        if not columns:
+            return pd.concat([frame], axis=1)
+        result = pd.concat([frame, assemble(frame, labels, columns, frame.index)], axis=1)
+        result.columns.names = frame.columns.names if result.columns.nlevels > 1 else [None]
+        return result
+    if library == "polars":
+        return frame.hstack([c.alias(str(x)) for x, c in zip(labels, columns, strict=True)])
+    if isinstance(frame, dict):
+        return frame | assemble(frame, labels, columns)
+    added = assemble(frame, labels, columns)
+    schema = pa.schema([*frame.schema, *added.schema], frame.schema.metadata)
+    return type(frame).from_arrays([*frame.columns, *added.columns], schema=schema)
+
+
+def table_like(table: pa.Table, template: Column | Table) -> Table:
+    """Return an Arrow table in the library of `template`."""
+    if library_of(template) == "pyarrow":
+        return table
+    return assemble(template, table.column_names, [column_like(c, template) for c in table.columns])
+
+
+def with_column(data: Table, name: Any, values: pa.Array | pa.ChunkedArray) -> Table:
+    """Return a copy of a table in which the column `name` is added or replaced."""
+    frame = as_frame(data)
+    labels, cells = labels_of(frame), column_like(values, frame)
+    if labels.count(name) > 1:
+        raise InvalidValueError(f"{name!r} names {labels.count(name)} columns; rename all but one")
+    if name not in labels:
+        return add_columns(frame, [name], [cells])
+    if isinstance(frame, dict):
+        return frame | {name: cells}
+    library = library_of(frame)
+    if library == "polars":
+        return frame.with_columns(cells.alias(name))
+    if library == "pyarrow":
+        return frame.set_column(labels.index(name), name, cells)
+    result = add_columns(frame, [], [])
+    result[name] = _for_pandas(cells, result.index)
+    return result

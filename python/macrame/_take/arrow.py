@@ -1,0 +1,139 @@
+"""How each Arrow type is gathered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+
+from macrame._frames.kinds import is_view
+from macrame.errors import InvalidTypeError
+
+Plan: TypeAlias = "tuple[pa.Array | pa.ChunkedArray | None, Callable[[pa.Array], Any]]"
+"""The column for the core, or None for the row numbers, and what makes the result of that."""
+
+_VIEWS = pa.binary(16)
+_BUILDS_VIEWS = int(pa.__version__.partition(".")[0]) >= 19
+_FLAT_TYPES = (
+    pa.types.is_integer,
+    pa.types.is_floating,
+    pa.types.is_string,
+    pa.types.is_large_string,
+    pa.types.is_timestamp,
+    pa.types.is_date,
+    pa.types.is_boolean,
+    pa.types.is_duration,
+    pa.types.is_time,
+    pa.types.is_binary,
+    pa.types.is_large_binary,
+    pa.types.is_fixed_size_binary,
+    pa.types.is_decimal128,
+    pa.types.is_decimal256,
+    pa.types.is_null,
+)
+
+
+def plan_arrow(column: pa.ChunkedArray) -> Plan:
+    """Plan a gather whose result is an Arrow array of the column's type."""
+    dtype = column.type
+    if any(test(dtype) for test in _FLAT_TYPES):
+        return column, lambda array: array
+    if is_view(dtype):
+        return _plan_views(_whole(column)) if _BUILDS_VIEWS else (column, lambda a: a.cast(dtype))
+    if pa.types.is_dictionary(dtype):
+        return _plan_dictionary(column)
+    if isinstance(dtype, pa.BaseExtensionType):
+        storage = pa.chunked_array([chunk.storage for chunk in column.chunks], dtype.storage_type)
+        flat, rebuild = plan_arrow(storage)
+        return flat, lambda array: dtype.wrap_array(rebuild(array))
+    return None, lambda rows: _take_nested(column, rows)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def _plan_views(array: pa.Array) -> Plan:
+    """Gather the 16-byte views alone; the result shares the text that they point into."""
+    validity, views, *text = array.buffers()
+    flat = pa.Array.from_buffers(
+        _VIEWS, len(array), [validity, views], array.null_count, array.offset
+    )
+
+    def rebuild(taken: pa.Array) -> pa.Array:
+        buffers = [*taken.buffers(), *text]
+        return pa.Array.from_buffers(array.type, len(taken), buffers, taken.null_count)
+
+    return flat, rebuild
+
+
+def _plan_dictionary(column: pa.ChunkedArray) -> Plan:
+    dtype = column.type
+    chunks = column.chunks or [pa.array([], dtype)]
+    dictionary = chunks[0].dictionary
+    if not all(dictionary.equals(chunk.dictionary) for chunk in chunks[1:]):
+        try:
+            chunks = column.unify_dictionaries().chunks
+            dictionary = chunks[0].dictionary
+        except pa.ArrowException:  # too many values for the index, or nulls among them
+            return _plan_stacked(chunks, dtype)
+    return pa.chunked_array([chunk.indices for chunk in chunks]), _encoder(dictionary, dtype)
+
+
+def _plan_stacked(chunks: list[pa.DictionaryArray], dtype: pa.DataType) -> Plan:
+    """Put the chunks' dictionaries end to end, under indices that are wide enough."""
+    import pyarrow.compute as pc
+
+    indices, start = [], 0
+    for chunk in chunks:
+        indices.append(pc.add(chunk.indices.cast(pa.int64()), start))
+        start += len(chunk.dictionary)
+    narrow = dtype.index_type if start < 2 ** (dtype.index_type.bit_width - 1) else pa.int64()
+    stacked = pa.concat_arrays([chunk.dictionary for chunk in chunks])
+    return pa.chunked_array(indices).cast(narrow), _encoder(stacked, dtype)
+
+
+def _encoder(dictionary: pa.Array, dtype: pa.DataType) -> Callable[[pa.Array], pa.Array]:
+    return lambda indices: pa.DictionaryArray.from_arrays(
+        indices, dictionary, ordered=dtype.ordered, safe=False
+    )
+
+
+def _take_nested(column: pa.ChunkedArray, rows: pa.Array) -> pa.Array:
+    try:
+        return _whole(column.take(rows))
+    except pa.ArrowNotImplementedError:
+        return _take_by_parts(_whole(column), rows)
+
+
+def _take_by_parts(array: pa.Array, rows: pa.Array) -> pa.Array:
+    """Take from the types that pyarrow has no kernel for, such as those holding views."""
+    import pyarrow.compute as pc
+
+    from macrame._take import take
+
+    dtype = array.type
+    if pa.types.is_run_end_encoded(dtype):
+        return pc.run_end_encode(
+            take(pc.run_end_decode(array), rows), run_end_type=dtype.run_end_type
+        )
+    if pa.types.is_struct(dtype):
+        fields = [take(array.field(i), rows) for i in range(dtype.num_fields)]
+        nulls = take(array.is_null(), rows).fill_null(True)
+        return pa.StructArray.from_arrays(fields, fields=list(dtype), mask=nulls)
+    if not pa.types.is_nested(dtype) or not hasattr(array, "values"):
+        raise InvalidTypeError(f"the rows of a column of type {dtype} cannot be taken; cast it")
+    # A list: take lists of the positions of its items, and then the items.
+    positions = pc.indices_nonzero(pa.repeat(True, len(array.values)))
+    if pa.types.is_fixed_size_list(dtype):
+        outline = pa.list_(positions.type, dtype.list_size)
+    else:
+        outline = (pa.large_list if pa.types.is_large_list(dtype) else pa.list_)(positions.type)
+    taken = _with_items(array, outline, positions).take(rows)
+    return _with_items(taken, dtype, take(array.values, taken.values))
+
+
+def _with_items(lists: pa.Array, dtype: pa.DataType, items: pa.Array) -> pa.Array:
+    buffers = lists.buffers()[: dtype.num_buffers]
+    return pa.Array.from_buffers(dtype, len(lists), buffers, offset=lists.offset, children=[items])
