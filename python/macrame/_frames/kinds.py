@@ -51,3 +51,23 @@ def is_table(data: object) -> bool:
 def is_view(dtype: pa.DataType) -> bool:
     """Test for the layout in which Polars keeps text and binary."""
     return bool(pa.types.is_string_view(dtype) or pa.types.is_binary_view(dtype))
+
+
+def without_views(dtype: pa.DataType) -> pa.DataType:
+    """Return the type with offsets in place of views, which pyarrow has few kernels for."""
+    types = pa.types
+    if is_view(dtype):
+        return pa.large_string() if types.is_string_view(dtype) else pa.large_binary()
+    if types.is_dictionary(dtype):
+        return pa.dictionary(dtype.index_type, without_views(dtype.value_type), dtype.ordered)
+    fields = [dtype.field(i) for i in range(dtype.num_fields)]
+    fields = [field.with_type(without_views(field.type)) for field in fields]
+    if types.is_struct(dtype):
+        return pa.struct(fields)
+    if types.is_map(dtype):
+        return pa.map_(*fields[0].type, keys_sorted=dtype.keys_sorted)
+    if types.is_fixed_size_list(dtype):
+        return pa.list_(fields[0], dtype.list_size)
+    if types.is_large_list(dtype):
+        return pa.large_list(fields[0])
+    return pa.list_(fields[0]) if types.is_list(dtype) else dtype

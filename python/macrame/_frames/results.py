@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from macrame._frames.kinds import Column, Table, is_instance, is_table, is_view, library_of
+from macrame._frames.kinds import Column, Table, is_instance, is_table, library_of, without_views
 from macrame._frames.reading import as_column, as_frame, labels_of
 from macrame.errors import InvalidTypeError, InvalidValueError
 
@@ -58,33 +58,32 @@ def to_pandas_array(values: pa.Array | pa.ChunkedArray) -> Any:
     """
     import pandas as pd
 
-    dtype, types = values.type, pa.types
-    if types.is_integer(dtype) or types.is_boolean(dtype):
-        if values.null_count == 0:
-            return _writable(values)
-        flat = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
-        return masked(_writable(flat.fill_null(pa.scalar(False).cast(dtype))), null_mask(flat))
-    if types.is_floating(dtype):
-        return _writable(values)
+    dtype, types = without_views(values.type), pa.types
+    if dtype != values.type:
+        values = values.cast(dtype)
+    if (types.is_integer(dtype) or types.is_boolean(dtype)) and values.null_count:
+        return masked(*_filled(values))
     if types.is_timestamp(dtype) or types.is_duration(dtype):
         return values.to_pandas().array.copy()
     if types.is_dictionary(dtype):
-        return (
-            values.cast(pa.dictionary(pa.int32(), _plain(dtype.value_type), dtype.ordered))
-            .to_pandas()
-            .array.copy()
-        )
-    if is_view(dtype) or types.is_string(dtype) or types.is_large_string(dtype):
-        return values.cast(_plain(dtype)).to_pandas().values
-    if types.is_binary(dtype) or types.is_large_binary(dtype) or types.is_null(dtype):
+        signed = pa.dictionary(pa.int32(), dtype.value_type, dtype.ordered)
+        try:
+            return values.cast(signed).to_pandas().array.copy()
+        except (pa.ArrowException, ValueError):  # categories must be distinct and not null
+            return pd.arrays.ArrowExtensionArray(values)
+    if types.is_string(dtype) or types.is_large_string(dtype):
+        text = values.to_pandas()
+        return text.to_numpy(copy=True) if text.dtype == "object" else text.array
+    numpy_has = (types.is_integer, types.is_floating, types.is_boolean, types.is_null)
+    if any(test(dtype) for test in numpy_has):
         return _writable(values)
     return pd.arrays.ArrowExtensionArray(values)
 
 
-def _plain(dtype: pa.DataType) -> pa.DataType:
-    if not is_view(dtype):
-        return dtype
-    return pa.large_string() if pa.types.is_string_view(dtype) else pa.large_binary()
+def _filled(values: pa.Array | pa.ChunkedArray) -> tuple[Any, Any]:
+    """Return integers or booleans with zero for null, and the mask of the nulls."""
+    zero = pa.scalar(False).cast(values.type)
+    return _writable(values.fill_null(zero)), _writable(values.is_null())
 
 
 def _writable(values: pa.Array | pa.ChunkedArray) -> Any:
@@ -140,9 +139,8 @@ def _to_numpy(values: pa.Array | pa.ChunkedArray) -> Any:
 
     dtype = values.type
     if values.null_count and (pa.types.is_integer(dtype) or pa.types.is_boolean(dtype)):
-        filled = _writable(values.fill_null(pa.scalar(False).cast(dtype)))
-        return np.ma.MaskedArray(filled, _writable(values.is_null()))
-    return _writable(values.cast(_plain(dtype)))
+        return np.ma.MaskedArray(*_filled(values))
+    return _writable(values)
 
 
 def assemble(

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from macrame._frames.kinds import is_view
+from macrame._frames.kinds import is_view, without_views
 from macrame.errors import InvalidTypeError
 
 Plan: TypeAlias = "tuple[pa.Array | pa.ChunkedArray | None, Callable[[pa.Array], Any]]"
@@ -101,39 +101,15 @@ def _encoder(dictionary: pa.Array, dtype: pa.DataType) -> Callable[[pa.Array], p
 
 
 def _take_nested(column: pa.ChunkedArray, rows: pa.Array) -> pa.Array:
-    try:
-        return _whole(column.take(rows))
-    except pa.ArrowNotImplementedError:
-        return _take_by_parts(_whole(column), rows)
-
-
-def _take_by_parts(array: pa.Array, rows: pa.Array) -> pa.Array:
-    """Take from the types that pyarrow has no kernel for, such as those holding views."""
     import pyarrow.compute as pc
 
-    from macrame._take import take
-
-    dtype = array.type
-    if pa.types.is_run_end_encoded(dtype):
-        return pc.run_end_encode(
-            take(pc.run_end_decode(array), rows), run_end_type=dtype.run_end_type
+    dtype = column.type
+    try:
+        if pa.types.is_run_end_encoded(dtype):
+            return pc.run_end_encode(_whole(pc.run_end_decode(column).take(rows)))
+        plain = without_views(dtype)
+        return _whole(
+            column.take(rows) if plain == dtype else column.cast(plain).take(rows).cast(dtype)
         )
-    if pa.types.is_struct(dtype):
-        fields = [take(array.field(i), rows) for i in range(dtype.num_fields)]
-        nulls = take(array.is_null(), rows).fill_null(True)
-        return pa.StructArray.from_arrays(fields, fields=list(dtype), mask=nulls)
-    if not pa.types.is_nested(dtype) or not hasattr(array, "values"):
-        raise InvalidTypeError(f"the rows of a column of type {dtype} cannot be taken; cast it")
-    # A list: take lists of the positions of its items, and then the items.
-    positions = pc.indices_nonzero(pa.repeat(True, len(array.values)))
-    if pa.types.is_fixed_size_list(dtype):
-        outline = pa.list_(positions.type, dtype.list_size)
-    else:
-        outline = (pa.large_list if pa.types.is_large_list(dtype) else pa.list_)(positions.type)
-    taken = _with_items(array, outline, positions).take(rows)
-    return _with_items(taken, dtype, take(array.values, taken.values))
-
-
-def _with_items(lists: pa.Array, dtype: pa.DataType, items: pa.Array) -> pa.Array:
-    buffers = lists.buffers()[: dtype.num_buffers]
-    return pa.Array.from_buffers(dtype, len(lists), buffers, offset=lists.offset, children=[items])
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid, pa.ArrowCapacityError) as error:
+        raise InvalidTypeError(f"pyarrow cannot take rows of type {dtype}: {error}") from None
