@@ -1,0 +1,1 @@
+"""Generated and public inputs that several suites share."""
