@@ -2,6 +2,7 @@ package subgraph
 
 import (
 	"context"
+	"math"
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
@@ -112,10 +113,10 @@ func (how Merge) of(weights []float64, edges []uint32) float64 {
 		return count
 	case how == Sum:
 		return sumAt(weights, edges)
-	case how == Mean:
-		return sumAt(weights, edges) / count
 	case weights == nil:
 		return 1
+	case how == Mean:
+		return meanAt(weights, edges)
 	}
 	least, most := weights[edges[0]], weights[edges[0]]
 	for _, edge := range edges {
@@ -125,4 +126,15 @@ func (how Merge) of(weights []float64, edges []uint32) float64 {
 		return least
 	}
 	return most
+}
+
+func meanAt(weights []float64, edges []uint32) (mean float64) {
+	count := float64(len(edges))
+	if total := sumAt(weights, edges); !math.IsInf(total, 0) {
+		return total / count
+	}
+	for _, edge := range edges { // the sum overflows, but the mean cannot
+		mean += weights[edge] / count
+	}
+	return mean
 }

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from macrame import _values
 from macrame._checks import flag
 from macrame._graph.base import GraphBase, Weight
 from macrame._keys import key_in, key_out
 from macrame._native import call
 from macrame._time import as_datetime
+from macrame._values import NodeValues
 from macrame.errors import InvalidTypeError, InvalidValueError
 
 _IDS_AT_A_TIME = 1 << 16
@@ -128,7 +128,7 @@ class AccessorMethods(GraphBase):
         """Return `degree` with each edge counted by its weight."""
         return float(call("subgraph.weighted_degree", self._handle, key_in(node), direction))
 
-    def degrees(self, direction: str = "both", *, distinct: bool = False) -> _values.NodeValues:
+    def degrees(self, direction: str = "both", *, distinct: bool = False) -> NodeValues:
         """Return the `degree` of every node.
 
         >>> import macrame as mc
@@ -136,12 +136,12 @@ class AccessorMethods(GraphBase):
         {'a': 2, 'b': 4}
         """
         counts = call("subgraph.degrees", self._handle, direction, flag("distinct", distinct))
-        return _values.NodeValues(self, counts, "degree")
+        return NodeValues(self, counts, "degree")
 
-    def weighted_degrees(self, direction: str = "both", *, weight: Weight = None) -> _values.NodeValues:
+    def weighted_degrees(self, direction: str = "both", *, weight: Weight = None) -> NodeValues:
         """Return the `weighted_degree` of every node."""
         sums = call("subgraph.weighted_degrees", self._handle, direction, self._weighting(weight))
-        return _values.NodeValues(self, sums, "weighted_degree")
+        return NodeValues(self, sums, "weighted_degree")
 
     def to_dict(self) -> dict[str, dict[Any, Any]]:
         """Return "nodes", "out_adj" and "in_adj" by id, in plain Python values.
