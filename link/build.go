@@ -11,7 +11,7 @@ import (
 // Build returns the link in which child i has the parent rows[i], which is
 // NoParent or below parents. It does not keep rows.
 func Build(ctx context.Context, rows []uint32, parents int) (*Link, error) {
-	if err := CheckSize(len(rows), parents); err != nil {
+	if err := checkSize(len(rows), parents); err != nil {
 		return nil, err
 	}
 	monotone, err := isMonotone(ctx, rows, parents)
@@ -24,8 +24,8 @@ func Build(ctx context.Context, rows []uint32, parents int) (*Link, error) {
 	return buildPacked(ctx, rows, parents)
 }
 
-// CheckSize returns an error unless a link can have so many rows.
-func CheckSize(children, parents int) error {
+// checkSize returns an error unless a link can have so many rows.
+func checkSize(children, parents int) error {
 	if uint(children) > uint(MaxRows) || uint(parents) > uint(MaxRows) {
 		return fault.New(fault.Limit, "a link has at most %d children and as many parents, not %d and %d", MaxRows, children, parents)
 	}

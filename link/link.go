@@ -123,8 +123,8 @@ func (l *Link) Forward(child int) (parent uint32, ok bool) {
 	return parent, parent != NoParent
 }
 
-// CheckRun returns an error unless count children from first on exist.
-func (l *Link) CheckRun(first, count int) error {
+// checkRun returns an error unless count children from first on exist.
+func (l *Link) checkRun(first, count int) error {
 	if first < 0 || count < 0 || count > l.children-first {
 		return fault.New(fault.OutOfRange, "a run of %d children from row %d goes past the %d that the link has", count, first, l.children).
 			With("first", first).With("count", count).With("children", l.children)
@@ -135,7 +135,7 @@ func (l *Link) CheckRun(first, count int) error {
 // ForwardRun sets out[i] to the parent of child first+i, or to NoParent. A run
 // that goes past the last child is an error.
 func (l *Link) ForwardRun(ctx context.Context, first int, out []uint32) error {
-	if err := l.CheckRun(first, len(out)); err != nil {
+	if err := l.checkRun(first, len(out)); err != nil {
 		return err
 	}
 	return par.For(ctx, len(out), grain, func(_, lo, hi int) { l.body.run(first+lo, out[lo:hi]) })

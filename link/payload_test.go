@@ -135,7 +135,7 @@ func FuzzFromParts(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, header, buffer []byte) {
 		sections := [][]byte{header, slices.Clone(buffer)} // aligned, as in an envelope
-		l, err := FromParts(background, envelope.Parts{Kind: Kind, Version: storedVersion, Sections: sections})
+		l, err := FromParts(background, envelope.Parts{Kind: StoredKind, Version: storedVersion, Sections: sections})
 		if err != nil {
 			require.ErrorIs(t, err, fault.Format)
 			return

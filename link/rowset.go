@@ -24,7 +24,7 @@ func emptyRowSet(ctx context.Context, size int) RowSet {
 // NewRowSet returns the set of rows, in any order and with any repeats, of a
 // table with size rows. NoParent is left out.
 func NewRowSet(ctx context.Context, rows []uint32, size int) (RowSet, error) {
-	if err := CheckSize(size, 0); err != nil {
+	if err := checkSize(size, 0); err != nil {
 		return RowSet{}, err
 	}
 	set := emptyRowSet(ctx, size)

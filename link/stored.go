@@ -9,8 +9,8 @@ import (
 	"macrame/internal/mem"
 )
 
-// Kind names a link in an envelope.
-const Kind = "link"
+// StoredKind names a link in an envelope.
+const StoredKind = "Link"
 
 const storedVersion = 1
 
@@ -19,12 +19,12 @@ const storedVersion = 1
 // bounds are left out, since checking them costs as much as making them.
 func (l *Link) Parts() envelope.Parts {
 	header := binary.LittleEndian.AppendUint64(l.Counts().appendHeader(nil), uint64(l.nullKeys))
-	return envelope.Parts{Kind: Kind, Version: storedVersion, Sections: [][]byte{header, l.body.buffer()}}
+	return envelope.Parts{Kind: StoredKind, Version: storedVersion, Sections: [][]byte{header, l.body.buffer()}}
 }
 
 // FromParts is the inverse of Parts. It checks the sections, and keeps them.
 func FromParts(ctx context.Context, parts envelope.Parts) (*Link, error) {
-	if err := parts.Expect(Kind, storedVersion, 2); err != nil {
+	if err := parts.Expect(StoredKind, storedVersion, 2); err != nil {
 		return nil, err
 	}
 	header := parts.Sections[0]
