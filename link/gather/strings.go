@@ -89,31 +89,44 @@ func takeCut[T offset](ctx context.Context, dtype arrow.DataType, offsets []T, s
 		})
 }
 
-// copyStrings finds a group of strings before it copies any, so that their
-// cache misses overlap.
+// copyStrings finds a batch of strings before it copies any, and prefetches each
+// group of them while it copies the group before.
 func copyStrings[Out, In offset](ends []Out, data []byte, at int, offsets []In, source []byte, rows []uint32) {
-	const group, short = 256, 32
-	var starts, sizes [group]int
+	const batch, group = 512, 16
+	var space [2 * batch]int // where each string starts and ends
 	for len(ends) > 0 {
-		n := min(len(ends), group)
+		n := min(len(ends), batch)
+		bounds := space[:2*n]
 		for i, row := range rows[:n] {
-			starts[i], sizes[i] = 0, 0
+			bounds[2*i], bounds[2*i+1] = 0, 0
 			if row != NoRow {
-				starts[i], sizes[i] = int(offsets[row]), int(offsets[row+1]-offsets[row])
+				pair := offsets[row:][:2]
+				bounds[2*i], bounds[2*i+1] = int(pair[0]), int(pair[1])
 			}
 		}
-		for i, size := range sizes[:n] {
-			// A move of fixed size needs no call; the next string overwrites its excess.
-			if start := starts[i]; size <= short && at+short <= len(data) && start+short <= len(source) {
-				to, from := data[at:at+short:at+short], source[start:start+short:start+short]
-				*(*[16]byte)(to) = [16]byte(from)
-				*(*[16]byte)(to[16:]) = [16]byte(from[16:])
-			} else {
-				copy(data[at:], source[start:start+size])
-			}
-			at += size
-			ends[i] = Out(at)
+		for lo := 0; lo < n; lo += group {
+			hi := min(lo+group, n)
+			mem.Prefetch(source, bounds[2*hi:2*min(hi+group, n)])
+			at = copyGroup(ends[lo:hi], data, at, source, bounds[2*lo:])
 		}
 		ends, rows = ends[n:], rows[n:]
 	}
+}
+
+func copyGroup[Out offset](ends []Out, data []byte, at int, source []byte, bounds []int) int {
+	const short = 32
+	for i := range ends {
+		start, end := bounds[2*i], bounds[2*i+1]
+		// A move of fixed size needs no call; the next string overwrites its excess.
+		if end-start <= short && at+short <= len(data) && start+short <= len(source) {
+			to, from := data[at:at+short:at+short], source[start:start+short:start+short]
+			*(*[16]byte)(to) = [16]byte(from)
+			*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+		} else {
+			copy(data[at:], source[start:end])
+		}
+		at += end - start
+		ends[i] = Out(at)
+	}
+	return at
 }

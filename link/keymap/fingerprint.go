@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 )
@@ -24,9 +25,13 @@ func fold(a, b uint64) uint64 {
 	return hi ^ lo
 }
 
+// wordAt returns the 8 bytes at an offset, which the caller knows to be inside text.
+func wordAt(text []byte, offset int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(text)), offset))[:])
+}
+
 // fingerprints fills words from texts, and reports whether any is inexact.
 func fingerprints(words []uint64, texts [][]byte) (hashed bool) {
-	load := binary.LittleEndian.Uint64
 	words = words[:len(texts)]
 	for i, text := range texts {
 		n := len(text)
@@ -36,10 +41,9 @@ func fingerprints(words []uint64, texts [][]byte) (hashed bool) {
 			words[i] = head(text) | uint64(n)<<56
 			continue
 		case n <= 16:
-			hash = fold(load(text)^secrets[0], load(text[n-8:])^secrets[1])
+			hash = fold(wordAt(text, 0)^secrets[0], wordAt(text, n-8)^secrets[1])
 		case n <= 32:
-			tail := text[n-16:]
-			hash = fold(load(text)^secrets[0], load(text[8:])^secrets[1]) ^ fold(load(tail)^secrets[2], load(tail[8:])^secrets[3])
+			hash = fold(wordAt(text, 0)^secrets[0], wordAt(text, 8)^secrets[1]) ^ fold(wordAt(text, n-16)^secrets[2], wordAt(text, n-8)^secrets[3])
 		default:
 			hash = xxh3.HashSeed(text, secrets[0])
 		}

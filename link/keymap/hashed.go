@@ -79,7 +79,10 @@ func (x *hashed) finderFor(ctx context.Context, of scale, r *reader) (finder, er
 		return s, x.reader(of).scanInOrder(ctx, func(b *block) {
 			s.table.find(b, b.numbers[:]) // brings the slots into the cache
 			for i, word := range b.words {
-				s.table.put(word, uint32(b.lo+i))
+				s.table.put(word, uint32(b.lo+i), int(b.homes[i]))
+			}
+			for _, text := range b.texts {
+				s.ragged = s.ragged || int64(len(text)) != s.offsets[1]
 			}
 		})
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 // The most values for each key that a range may have to get a bitmap, at a
-// quarter of a byte a value, or a direct table, at four. A hash table takes 32 a key.
+// quarter of a byte a value, or a direct table, at four. A hash table takes 30 a key.
 const (
 	bitmapSpread = 64
 	directSpread = 8

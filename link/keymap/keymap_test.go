@@ -168,12 +168,33 @@ func TestRegularKeysSpreadOverTheTable(t *testing.T) {
 	for shift := range 51 {
 		table, steps := newTable(nil, n), 0
 		for i := range uint64(n) {
-			table.put(i<<shift, 0)
+			table.put(i<<shift, 0, table.home(i<<shift))
 		}
-		for at, s := range table {
-			steps += int(s.entry) * ((at - home(s.key(), secrets[0], len(table)) + len(table)) % len(table))
+		for at, b := range table {
+			for _, word := range b.words[:min(b.used, bucketSlots)] {
+				steps += (at - table.home(word) + len(table)) % len(table)
+			}
 		}
-		require.Less(t, steps, n, "stride 2^%d", shift) // random keys take n/2
+		require.Less(t, steps, n/4, "stride 2^%d", shift) // random keys take about n/14
+	}
+}
+
+func TestProbingAgreesWithThePortablePath(t *testing.T) {
+	r, table := rand.New(rand.NewPCG(7, 7)), make(table, 100)
+	for word := range uint64(400) {
+		table.put(word, uint32(word), table.home(word))
+	}
+	for _, n := range []int{0, 1, 31, 32, 33, blockRows} {
+		var ours, portable block
+		words := make([]uint64, n)
+		for i := 1; i < n; i++ {
+			words[i] = r.Uint64N(800)
+		}
+		count := probeHomes(table, secrets[0], words, ours.homes[:], ours.numbers[:], ours.pending[:])
+		want := probeHomesPortably(table, words, portable.homes[:], portable.numbers[:], portable.pending[:])
+		require.Equal(t, portable.pending[:want], ours.pending[:count])
+		require.Equal(t, portable.numbers, ours.numbers)
+		require.Equal(t, portable.homes, ours.homes)
 	}
 }
 

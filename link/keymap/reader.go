@@ -28,12 +28,13 @@ type block struct {
 	nulls, foreign []int32
 	hashed         bool // whether any fingerprint is inexact
 
-	wordSpace  [blockRows]uint64
-	textSpace  [blockRows][]byte
-	nullSpace  [blockRows]int32
-	numbers    [blockRows]uint32
-	pending    [blockRows]uint16
-	next, ends [blockRows]int
+	wordSpace [blockRows]uint64
+	textSpace [blockRows][]byte
+	nullSpace [blockRows]int32
+	numbers   [blockRows]uint32
+	pending   [blockRows]uint16
+	homes     [blockRows]uint32
+	bounds    [2 * blockRows]int // the first and last byte of each text found
 }
 
 var blocks = sync.Pool{New: func() any { return new(block) }}

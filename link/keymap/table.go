@@ -1,33 +1,38 @@
 package keymap
 
-import (
-	"encoding/binary"
-	"math/bits"
+import "macrame/internal/mem"
 
-	"macrame/internal/mem"
+const (
+	bucketSlots = 5
+	// bucketLoad is the most keys that a table has for each bucket. About one key
+	// in twenty then lives past its home.
+	bucketLoad = 3
+
+	// The multipliers of the hash, which table_amd64.s has too.
+	spread = 0x9e3779b97f4a7c15
+	settle = 0xd6e8feb86659fd93
 )
 
-// slot holds a word and its key's number plus one, so that zero means free.
-// The word is bytes to keep a slot at 12 of them.
-type slot struct {
-	word  [8]byte
-	entry uint32
+// bucket is one cache line. Slots fill from the first, and a free one is zero.
+type bucket struct {
+	words   [bucketSlots]uint64
+	entries [bucketSlots]uint32 // a key's number plus one
+	// used counts the slots, and is one more if a key went on to the next bucket.
+	used uint32
 }
 
-func (s *slot) key() uint64 { return binary.LittleEndian.Uint64(s.word[:]) }
-
-// table is a hash table with linear probing, at most half full.
-type table []slot
+// table is a hash table in which nearly every lookup reads one cache line and
+// takes no branch that depends on it.
+type table []bucket
 
 // newTable leaves small tables emptier, which is free while they fit the cache.
 func newTable(arena *mem.Arena, keys int) table {
-	const roomy = 1 << 14
-	return mem.Make[slot](arena, max(2*keys, min(8*keys, roomy), 8))
+	const roomy = 1 << 11
+	return mem.Make[bucket](arena, max(keys/bucketLoad, min(keys, roomy))+1)
 }
 
-func home(word, secret uint64, size int) int {
-	at, _ := bits.Mul64(fold(word^secret, 0x9e3779b97f4a7c15)*0xd6e8feb86659fd93, uint64(size))
-	return int(at)
+func (t table) home(word uint64) int {
+	return int(fold(word^secrets[0], spread) * settle >> 32 * uint64(len(t)) >> 32)
 }
 
 func (t table) after(at int) int {
@@ -37,58 +42,72 @@ func (t table) after(at int) int {
 	return at
 }
 
-// put stores a word that need not be compared with those already there.
-func (t table) put(word uint64, number uint32) {
-	at := home(word, secrets[0], len(t))
-	for t[at].entry != 0 {
-		at = t.after(at)
+// match returns the entry of the first slot with this word, or zero. Loading the
+// entries ahead of the tests lets the compiler use conditional moves.
+func (b *bucket) match(word uint64) (entry uint32) {
+	e0, e1, e2, e3, e4 := b.entries[0], b.entries[1], b.entries[2], b.entries[3], b.entries[4]
+	if b.words[4] == word {
+		entry = e4
 	}
-	t.set(at, word, number)
+	if b.words[3] == word {
+		entry = e3
+	}
+	if b.words[2] == word {
+		entry = e2
+	}
+	if b.words[1] == word {
+		entry = e1
+	}
+	if b.words[0] == word {
+		entry = e0
+	}
+	return entry
 }
 
-func (t table) set(at int, word uint64, number uint32) {
-	binary.LittleEndian.PutUint64(t[at].word[:], word)
-	t[at].entry = number + 1
+// get returns the number stored under a word in the buckets from at on, or NoRow.
+func (t table) get(word uint64, at int) uint32 {
+	for ; ; at = t.after(at) {
+		if entry := t[at].match(word); entry != 0 || t[at].used <= bucketSlots {
+			return entry - 1
+		}
+	}
 }
 
-// find sets out to the number under each word of the block, or NoRow.
-//
-// No branch depends on a slot, so the processor overlaps the cache misses of a
-// whole block. Words that met another word try their next slots in later rounds.
+// put stores a word in the first bucket with room from at on.
+func (t table) put(word uint64, number uint32, at int) {
+	for ; t[at].used >= bucketSlots; at = t.after(at) {
+		t[at].used = bucketSlots + 1
+	}
+	b := &t[at]
+	b.words[b.used], b.entries[b.used] = word, number+1
+	b.used++
+}
+
+// find sets out to the number under each word of the block, or NoRow, and b.homes
+// to their buckets. Where several keys have one word, it gives the first.
 func (t table) find(b *block, out []uint32) {
-	words, secret := b.words, secrets[0]
-	out = out[:len(words)]
-	next := b.next[:len(words)]
-	for i, word := range words {
-		next[i] = home(word, secret, len(t))
-	}
-	again := b.ends[:len(words)]
-	for i, at := range next {
-		s := &t[at]
-		out[i], again[i] = s.entry-1, s.holdsOther(words[i])
-	}
-	n := 0
-	for i, other := range again {
-		b.pending[n%blockRows] = uint16(i)
-		n += other
-	}
-	for n > 0 {
-		pending := b.pending[:n]
-		for k, i := range pending {
-			at := t.after(next[i])
-			s := &t[at]
-			next[i], out[i], again[k] = at, s.entry-1, s.holdsOther(words[i])
-		}
-		n = 0
-		for k, i := range pending {
-			pending[n] = i
-			n += again[k]
-		}
+	n := len(b.words)
+	for _, i := range b.pending[:probeHomes(t, secrets[0], b.words, b.homes[:n], out[:n], b.pending[:n])] {
+		out[i] = t.get(b.words[i], t.after(int(b.homes[i])))
 	}
 }
 
-// holdsOther returns 1 if the slot is taken by another word, and else 0.
-func (s *slot) holdsOther(word uint64) int { return one(s.key() != word) & one(s.entry != 0) }
+// probeHomesPortably looks for each word in its home bucket alone. It lists in
+// pending those that may be further on, and returns their count.
+func probeHomesPortably(t table, words []uint64, homes, out []uint32, pending []uint16) (n int) {
+	// A first, short loop lets the cache misses overlap.
+	for i, word := range words {
+		at := t.home(word)
+		homes[i], out[i] = uint32(at), t[at].used
+	}
+	for i, word := range words {
+		entry := t[homes[i]].match(word)
+		pending[n] = uint16(i)
+		n += one(entry == 0) & one(out[i] > bucketSlots)
+		out[i] = entry - 1
+	}
+	return n
+}
 
 func one(condition bool) int {
 	if condition {
