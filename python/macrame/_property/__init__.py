@@ -1,1 +1,5 @@
-__all__: list[str] = []
+"""The mutable property graph."""
+
+from macrame._property.graph import PropertyGraph
+
+__all__ = ["PropertyGraph"]

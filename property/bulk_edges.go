@@ -1,0 +1,185 @@
+package property
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"macrame/internal/fault"
+	"macrame/internal/mem"
+	"macrame/internal/progress"
+	"macrame/link/group"
+	"macrame/link/keymap"
+	"macrame/property/document"
+)
+
+// EdgeColumns is a table of edges to add.
+type EdgeColumns struct {
+	Sources, Targets *arrow.Chunked
+	Labels           *arrow.Chunked // strings, or nil to give every edge Label
+	Label            string
+	Fields           []document.Column
+}
+
+// AddEdges is Link for each row of a table, except that missing ends are added
+// in the order of their ids. It returns the ids of the edges in the context's
+// arena, and borrows nothing from the columns.
+func (g *Graph) AddEdges(ctx context.Context, table EdgeColumns) ([]Edge, error) {
+	n := table.Sources.Len()
+	if table.Targets.Len() != n || table.Labels != nil && table.Labels.Len() != n {
+		return nil, fault.New(fault.InvalidValue, "each column of the edges must have %d values", n)
+	}
+	if err := g.admitEdges(n); err != nil || n == 0 {
+		return nil, err
+	}
+	ids, scratch, meter := mem.Raw[Edge](mem.Of(ctx), n), mem.NewArena(), progress.Start(ctx, 3)
+	defer scratch.Release()
+	ctx = mem.With(ctx, scratch)
+	distinct, ends, err := g.internIDs(ctx, table.Sources, table.Targets)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkNoNull("source", ends[0]), checkNoNull("target", ends[1])); err != nil {
+		return nil, err
+	}
+	meter.Add(1)
+	var pieces [][]byte
+	if len(table.Fields) > 0 {
+		if pieces, err = document.Encode(ctx, table.Fields, n); err != nil {
+			return nil, err
+		}
+	}
+	meter.Add(1)
+
+	batch := edgeBatch{ends: [2][]uint32(ends), slots: mem.Raw[uint32](scratch, n), slotEnd: g.edgeSlots.endAfter(n)}
+	for row := range batch.slots {
+		batch.slots[row] = g.edgeSlots.peek(row)
+	}
+	var named []Label
+	defer func() {
+		for _, label := range named {
+			g.labels.dropIfUnused(label)
+		}
+	}()
+	if batch.labels, err = g.nameLabels(ctx, table, &named); err != nil {
+		return nil, err
+	}
+	added := nodeBatch{graph: g}
+	defer added.undoUnlessKept()
+	if batch.nodes, err = added.findOrAdd(ctx, distinct.Len(), distinct.at); err != nil {
+		return nil, err
+	}
+	if err := g.connect(ctx, batch, pieces); err != nil {
+		return nil, err
+	}
+	added.kept = true
+	g.edgeSlots.skip(n)
+	for row, slot := range batch.slots {
+		ids[row] = g.edgeID(slot)
+	}
+	g.tidy()
+	return ids, nil
+}
+
+// nameLabels returns the label of each row, or one for all. It adds the labels
+// that are new, and lists them in named.
+func (g *Graph) nameLabels(ctx context.Context, table EdgeColumns, named *[]Label) ([]Label, error) {
+	names, ranks, err := labelNames(ctx, table)
+	if err != nil {
+		return nil, err
+	}
+	numbers := make([]Label, len(names))
+	for i, name := range names {
+		if numbers[i] = g.labels.byName[name]; numbers[i] != AnyLabel {
+			continue
+		}
+		if numbers[i], err = g.labels.next(name); err != nil {
+			return nil, err
+		}
+		g.labels.add(name, numbers[i])
+		*named = append(*named, numbers[i])
+	}
+	if len(names) == 1 {
+		return numbers, nil
+	}
+	byRow := mem.Raw[Label](mem.Of(ctx), len(ranks))
+	return byRow, permute(ctx, byRow, numbers, ranks)
+}
+
+func labelNames(ctx context.Context, table EdgeColumns) (names []string, ranks []uint32, err error) {
+	if table.Labels == nil {
+		return []string{table.Label}, nil, nil
+	}
+	domain, codes, err := keymap.Intern(ctx, table.Labels)
+	if err == nil {
+		err = checkNoNull("label", codes[0])
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if domain.Kind() != keymap.KindText {
+		return nil, nil, fault.New(fault.InvalidType, "labels must be strings, not %s", table.Labels.DataType())
+	}
+	// One name past the limit is enough for the refusal.
+	for i := range min(domain.Len(), MaxLabels+1) {
+		names = append(names, domain.Key(uint32(i)).Data)
+	}
+	return names, codes[0], nil
+}
+
+// connect fills the batch's empty slots with its edges and their documents, if
+// there are any. It changes everything or nothing.
+func (g *Graph) connect(ctx context.Context, batch edgeBatch, documents [][]byte) error {
+	sorted, err := batch.byLabel(ctx, len(g.labels.names))
+	if err != nil {
+		return err
+	}
+	extend(g.arena, &g.edges, batch.slotEnd)
+	stagings, done := make([]staging, len(g.planes)), false
+	for i := range stagings {
+		stagings[i].plane = &g.planes[i]
+		defer func() { stagings[i].finish(done) }()
+		if err := stagings[i].stage(ctx, &sorted, Direction(i)); err != nil {
+			return err
+		}
+	}
+	if len(documents) > 0 {
+		if err := g.edgeDocs.putMany(ctx, batch.slots, batch.slotEnd, documents); err != nil {
+			return err
+		}
+	}
+	done = true
+	for row, slot := range batch.slots {
+		g.edges[slot].source = batch.nodes[batch.ends[Out][row]]
+		g.edges[slot].label = batch.labels[min(row, len(batch.labels)-1)]
+	}
+	for _, added := range stagings[Out].growths {
+		g.labels.edges[added.label] += int(added.count)
+	}
+	g.edgeCount += len(batch.slots)
+	return nil
+}
+
+// byLabel returns the batch with the edges of each label next to each other.
+func (b edgeBatch) byLabel(ctx context.Context, labelEnd int) (edgeBatch, error) {
+	if len(b.labels) == 1 {
+		return b, nil
+	}
+	arena, n, sorted := mem.Of(ctx), len(b.slots), b
+	keys := mem.Raw[uint32](arena, n)
+	for row, label := range b.labels {
+		keys[row] = uint32(label)
+	}
+	_, rows, err := group.ByKey(ctx, keys, labelEnd)
+	if err != nil {
+		return b, err
+	}
+	defer mem.Free(arena, rows)
+	sorted.ends = [2][]uint32{keys, mem.Raw[uint32](arena, n)}
+	sorted.slots, sorted.labels = mem.Raw[uint32](arena, n), mem.Raw[Label](arena, n)
+	return sorted, cmp.Or(
+		permute(ctx, sorted.ends[Out], b.ends[Out], rows), permute(ctx, sorted.ends[In], b.ends[In], rows),
+		permute(ctx, sorted.slots, b.slots, rows), permute(ctx, sorted.labels, b.labels, rows),
+	)
+}
