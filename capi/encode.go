@@ -57,6 +57,17 @@ func (e *encoder) value(out *C.macrame_value, result any) {
 		encodeList(e, out, v, setInt)
 	case []string:
 		encodeList(e, out, v, e.text)
+	case *int64:
+		setInt(out, *v)
+	case *[]int64:
+		items := e.items(out, C.MACRAME_LIST, len(*v))
+		for i, n := range *v {
+			setInt(&items[i], n)
+		}
+	case *[]byte:
+		e.bytes(out, C.MACRAME_BYTES, *v)
+	case *[]string:
+		encodeList(e, out, *v, e.text)
 	case map[string]any:
 		items := e.items(out, C.MACRAME_MAP, 2*len(v))
 		for i, name := range slices.Sorted(maps.Keys(v)) {

@@ -50,7 +50,9 @@ static void release_value(macrame_value *value) {
   switch (value->kind) {
     case MACRAME_LIST:
     case MACRAME_MAP:
-      for (int64_t i = 0; i < value->size; i++) release_value(&value->as.items[i]);
+      for (int64_t i = 0; i < value->size; i++) {
+        if (value->as.items[i].kind >= MACRAME_LIST) release_value(&value->as.items[i]);
+      }
       break;
     case MACRAME_COLUMN:
       if (value->as.column->schema->release) value->as.column->schema->release(value->as.column->schema);

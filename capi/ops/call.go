@@ -38,7 +38,12 @@ const (
 // Call is one run of an operation.
 type Call struct {
 	Args []Value
+	Reused
+	state
+}
 
+// state is what each call starts with zeroed.
+type state struct {
 	operation int
 	place     place
 	result    any
@@ -175,6 +180,7 @@ func (c *Call) Close() {
 		c.arena.Release()
 	}
 	clear(c.Args)
-	*c = Call{Args: c.Args[:0]}
+	c.Args, c.state = c.Args[:0], state{}
+	c.empty()
 	calls.Put(c)
 }

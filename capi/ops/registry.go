@@ -9,8 +9,8 @@
 //
 // A result is nil, a bool, int, int64, uint32, uint64, float64, string, []byte,
 // []int, []int64, []string, an arrow.Array, an Object, or a []any or
-// map[string]any of these. Arguments are borrowed, so neither a result nor an
-// object may keep pointing into one.
+// map[string]any of these; or a pointer to a field of Reused. Arguments are
+// borrowed, so neither a result nor an object may keep pointing into one.
 package ops
 
 import "slices"

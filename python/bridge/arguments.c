@@ -121,16 +121,19 @@ static int from_stream(PyObject *object, macrame_value *value, loan **loans) {
   return 0;
 }
 
-/* NumPy's integers, and the error for everything else. */
-static int from_other(PyObject *object, macrame_value *value) {
-  PyObject *integer = PyNumber_Index(object);
-  if (!integer) {
+static int from_other(PyObject *object, macrame_value *value, loan **loans) {
+  if (PyIndex_Check(object)) { /* NumPy's integers */
+    PyObject *integer = PyNumber_Index(object);
+    if (integer) {
+      int status = from_integer(integer, value);
+      Py_DECREF(integer);
+      return status;
+    }
     PyErr_Clear();
-    return bridge_raise("InvalidType", PyUnicode_FromFormat("a value of type %S cannot be used here", Py_TYPE(object)));
   }
-  int status = from_integer(integer, value);
-  Py_DECREF(integer);
-  return status;
+  if (PyObject_HasAttrString(object, "__arrow_c_array__")) return from_array(object, value, loans);
+  if (PyObject_HasAttrString(object, "__arrow_c_stream__")) return from_stream(object, value, loans);
+  return bridge_raise("InvalidType", PyUnicode_FromFormat("a value of type %S cannot be used here", Py_TYPE(object)));
 }
 
 int bridge_to_value(PyObject *object, macrame_value *value, loan **loans, int depth) {
@@ -140,9 +143,9 @@ int bridge_to_value(PyObject *object, macrame_value *value, loan **loans, int de
     value->kind = MACRAME_NULL;
   } else if (PyBool_Check(object)) {
     *value = (macrame_value){MACRAME_BOOL, 0, {.integer = object == Py_True}};
-  } else if (PyLong_Check(object)) {
+  } else if (PyLong_CheckExact(object)) {
     return from_integer(object, value);
-  } else if (PyUnicode_Check(object)) {
+  } else if (PyUnicode_CheckExact(object) || PyUnicode_Check(object)) {
     return from_text(object, value);
   } else if (PyBytes_Check(object)) {
     *value = (macrame_value){MACRAME_BYTES, PyBytes_Size(object), {.bytes = PyBytes_AsString(object)}};
@@ -150,12 +153,8 @@ int bridge_to_value(PyObject *object, macrame_value *value, loan **loans, int de
     *value = (macrame_value){MACRAME_FLOAT, 0, {.real = PyFloat_AsDouble(object)}};
   } else if (PyList_Check(object) || PyTuple_Check(object)) {
     return from_sequence(object, value, loans, depth);
-  } else if (PyObject_HasAttrString(object, "__arrow_c_array__")) {
-    return from_array(object, value, loans);
-  } else if (PyObject_HasAttrString(object, "__arrow_c_stream__")) {
-    return from_stream(object, value, loans);
   } else {
-    return from_other(object, value);
+    return from_other(object, value, loans);
   }
   return 0;
 }

@@ -4,7 +4,8 @@
 static PyObject *to_list(macrame_value *value) {
   PyObject *list = PyList_New(value->size);
   for (Py_ssize_t i = 0; list && i < value->size; i++) {
-    PyObject *item = bridge_from_value(&value->as.items[i]);
+    macrame_value *from = &value->as.items[i];
+    PyObject *item = from->kind == MACRAME_INT ? PyLong_FromLongLong(from->as.integer) : bridge_from_value(from);
     if (!item || PyList_SetItem(list, i, item)) Py_CLEAR(list);
   }
   return list;
