@@ -1,0 +1,220 @@
+package algo
+
+import (
+	"context"
+	"math"
+
+	"macrame/internal/mem"
+	"macrame/internal/par"
+	"macrame/subgraph/algo/internal/queue"
+)
+
+// brandes is one worker's state for Betweenness. For each source it lists the
+// steps of all shortest paths, so that counting the paths and sharing them out
+// are flat loops without a branch.
+type brandes struct {
+	arcs
+	ctx   context.Context
+	arena *mem.Arena
+
+	order []uint32      // the nodes reached, nearest first
+	steps []brandesStep // those from a node come after all those into it
+	nodes []brandesNode
+
+	// depths counts the edges on the way to a node, and is noNode if there is none.
+	// With weights it counts only those that add nothing to the distance.
+	depths    []uint32
+	distances []uint64
+	heap      queue.Heap
+
+	scales []int32 // for counts too large for a float; see shareScaled
+}
+
+type brandesStep struct{ from, to uint32 }
+
+type brandesNode struct{ paths, share float64 }
+
+func newBrandes(ctx context.Context, arena *mem.Arena, a arcs) *brandes {
+	n := a.nodeCount()
+	b := &brandes{
+		arcs: a, ctx: ctx, arena: arena, heap: queue.Heap{Arena: arena},
+		order: mem.Raw[uint32](arena, n+1), steps: mem.Raw[brandesStep](arena, len(a.Nodes)+1),
+		nodes: mem.Make[brandesNode](arena, n), depths: mem.Raw[uint32](arena, n),
+	}
+	fillWith(b.depths, noNode)
+	if a.weights != nil {
+		b.distances = mem.Raw[uint64](arena, n)
+		fillWith(b.distances, math.MaxUint64)
+	}
+	return b
+}
+
+// add adds to each node's sum the paths from source that pass through it, with
+// 64 binary places.
+func (b *brandes) add(source uint32, tally Tally) error {
+	list := b.listByHops
+	if b.weights != nil {
+		list = b.listByCost
+	}
+	order, steps, err := list(source)
+	if err != nil {
+		return err
+	}
+	if err := b.share(order, steps); err != nil {
+		return err
+	}
+	b.nodes[source].share = 0
+	return par.Serial(b.ctx, len(order), stride, func(lo, hi int) {
+		for _, node := range order[lo:hi] {
+			share := b.nodes[node].share
+			whole := int64(share)
+			tally[node].add(uint64(int64((share-float64(whole))*0x1p63))<<1, uint64(whole))
+			if b.nodes[node], b.depths[node] = (brandesNode{}), noNode; b.distances != nil {
+				b.distances[node] = math.MaxUint64
+			}
+		}
+	})
+}
+
+func (b *brandes) listByHops(source uint32) (order []uint32, steps []brandesStep, err error) {
+	b.order[0], b.depths[source] = source, 0
+	reached, listed, pace := 1, 0, pacer{ctx: b.ctx}
+	// Once every node is reached, no step leaves the last level.
+	for head := 0; head < reached && (reached < len(b.depths) || b.depths[b.order[head]] < b.depths[b.order[reached-1]]); head++ {
+		node := b.order[head]
+		first, depth, list := listed, b.depths[node]+1, b.Of(node)
+		listed += brandesOnward(b.steps[listed:], b.depths, node, depth, list)
+		for _, step := range b.steps[first:listed] {
+			b.order[reached] = step.to
+			reached += oneIf(b.depths[step.to] == noNode)
+			b.depths[step.to] = depth
+		}
+		if err := pace.spend(1 + len(list)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return b.order[:reached], b.steps[:listed], nil
+}
+
+// brandesOnward lists the steps from a node to those at the next depth or unreached.
+func brandesOnward(steps []brandesStep, depths []uint32, node, depth uint32, list []uint32) (count int) {
+	previous := node
+	for _, far := range list {
+		steps[count] = brandesStep{node, far}
+		count += oneIf(depths[far] >= depth) & oneIf(far != previous)
+		previous = far
+	}
+	return count
+}
+
+func (b *brandes) listByCost(source uint32) (order []uint32, steps []brandesStep, err error) {
+	distances, depths, pace := b.distances, b.depths, pacer{ctx: b.ctx}
+	order, distances[source], depths[source] = b.order[:0], 0, 0
+	for b.heap.Push(queue.Entry{Node: source}); b.heap.Len() > 0; {
+		next := b.heap.Pop()
+		if next.Key != distances[next.Node] || next.Tie != depths[next.Node] {
+			continue
+		}
+		if next.Key == infinite {
+			b.heap.Clear()
+			return nil, nil, errDistanceOverflow()
+		}
+		order = append(order, next.Node)
+		for arc := b.Offsets[next.Node]; arc < b.Offsets[next.Node+1]; arc++ {
+			far, distance := b.Nodes[arc], b.beyond(next.Key, arc)
+			if distance > distances[far] {
+				continue
+			}
+			if depth := next.Tie + uint32(oneIf(distance == next.Key)); distance < distances[far] || depth < depths[far] {
+				distances[far], depths[far] = distance, depth
+				b.heap.Push(queue.Entry{Key: distance, Node: far, Tie: depth})
+			}
+		}
+		if err := pace.spend(1 + b.degree(next.Node)); err != nil {
+			return nil, nil, err
+		}
+	}
+	steps = b.steps[:0]
+	for _, node := range order {
+		from, previous := distances[node], node
+		for arc := b.Offsets[node]; arc < b.Offsets[node+1]; arc++ {
+			far, distance := b.Nodes[arc], b.beyond(from, arc)
+			if distance == distances[far] && depths[far] == depths[node]+uint32(oneIf(distance == from)) && far != previous {
+				steps, previous = append(steps, brandesStep{node, far}), far
+			}
+		}
+		if err := pace.spend(1 + b.degree(node)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return order, steps, nil
+}
+
+// brandesMost is the largest count of paths that a float is left to hold.
+const brandesMost = 0x1p400
+
+// share sets each node's share of the paths to the nodes beyond it.
+func (b *brandes) share(order []uint32, steps []brandesStep) error {
+	nodes, tooMany := b.nodes, 0
+	nodes[order[0]].paths = 1
+	err := par.Serial(b.ctx, len(steps), stride, func(lo, hi int) {
+		if tooMany > 0 {
+			return
+		}
+		over := 0
+		for _, step := range steps[lo:hi] {
+			paths := nodes[step.to].paths + nodes[step.from].paths
+			nodes[step.to].paths = paths
+			over |= oneIf(paths > brandesMost)
+		}
+		tooMany = over
+	})
+	if err != nil {
+		return err
+	}
+	if tooMany > 0 {
+		return b.shareScaled(order, steps)
+	}
+	return par.Serial(b.ctx, len(steps), stride, func(lo, hi int) {
+		for i := len(steps) - 1 - lo; i >= len(steps)-hi; i-- {
+			from, to := &nodes[steps[i].from], &nodes[steps[i].to]
+			from.share += float64(from.paths / to.paths * (1 + to.share))
+		}
+	})
+}
+
+// shareScaled is share with each count times brandesMost to the power of its
+// scale. A grid of 600 by 600 already has more shortest paths than a float holds.
+func (b *brandes) shareScaled(order []uint32, steps []brandesStep) error {
+	if b.scales == nil {
+		b.scales = mem.Raw[int32](b.arena, len(b.nodes))
+	}
+	nodes, scales := b.nodes, b.scales
+	for _, node := range order {
+		nodes[node].paths, scales[node] = 0, 0
+	}
+	nodes[order[0]].paths = 1
+	pathsAt := func(node uint32, scale int32) float64 {
+		factors := [...]float64{1, 1 / brandesMost, 1 / brandesMost / brandesMost, 0}
+		return float64(nodes[node].paths * factors[min(scale-scales[node], 3)])
+	}
+	err := par.Serial(b.ctx, len(steps), stride, func(lo, hi int) {
+		for _, step := range steps[lo:hi] {
+			scale := max(scales[step.from], scales[step.to])
+			paths := pathsAt(step.from, scale) + pathsAt(step.to, scale)
+			if paths > brandesMost {
+				paths, scale = paths/brandesMost, scale+1
+			}
+			nodes[step.to].paths, scales[step.to] = paths, scale
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return par.Serial(b.ctx, len(steps), stride, func(lo, hi int) {
+		for i := len(steps) - 1 - lo; i >= len(steps)-hi; i-- {
+			from, to := steps[i].from, steps[i].to
+			nodes[from].share += float64(pathsAt(from, scales[to]) / nodes[to].paths * (1 + nodes[to].share))
+		}
+	})
+}
