@@ -29,7 +29,7 @@ func searchWork(g *subgraph.Graph, searches int) int {
 	return int(min(float64(g.Size())*float64(max(searches, 1)), 1<<62))
 }
 
-func idsResult(g *subgraph.Graph, nodes []uint32) []any {
+func nodeIDsResult(g *subgraph.Graph, nodes []uint32) []any {
 	ids := make([]any, len(nodes))
 	for i, node := range nodes {
 		ids[i] = keyResult(g.IDs().Key(node))
@@ -42,7 +42,7 @@ func pathResult(g *subgraph.Graph, path *algo.Path, err error) (any, error) {
 	if path == nil || err != nil {
 		return nil, err
 	}
-	return []any{path.Cost, idsResult(g, path.Nodes), mem.Bytes(path.Edges)}, nil
+	return []any{path.Cost, nodeIDsResult(g, path.Nodes), mem.Bytes(path.Edges)}, nil
 }
 
 // reachedResult returns [distances, nodes or None for all, nearest sources or None].
@@ -83,7 +83,7 @@ func init() {
 		if err != nil {
 			return nil, err
 		}
-		return []any{Object{search}, idsResult(g, search.Wanted())}, nil
+		return []any{Object{search}, nodeIDsResult(g, search.Wanted())}, nil
 	})
 	// (graph, search, estimates as the bytes of float64s) → the ids wanted next, or None at the end
 	register("paths.astar_resume", func(c *Call) (any, error) {
@@ -93,7 +93,7 @@ func init() {
 		if err := search.Resume(estimates); err != nil || search.Done() {
 			return nil, err
 		}
-		return idsResult(c.Arg(0).Graph(), search.Wanted()), nil
+		return nodeIDsResult(c.Arg(0).Graph(), search.Wanted()), nil
 	})
 	// (graph, search) → path
 	register("paths.astar_path", func(c *Call) (any, error) {
