@@ -22,17 +22,6 @@ type order struct {
 	less func(a, b cell) bool
 }
 
-// cell is one value of a column.
-type cell struct {
-	chunk arrow.Array
-	at    int
-}
-
-func (s source) cell(row int) cell {
-	chunk, at, _ := s.locate(row)
-	return cell{chunk, at}
-}
-
 const signBit = 1 << 63
 
 func orderOf(dtype arrow.DataType) (order, error) {

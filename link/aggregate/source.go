@@ -3,7 +3,6 @@ package aggregate
 import (
 	"context"
 	"slices"
-	"sort"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/bitutil"
@@ -23,22 +22,20 @@ type batch struct {
 	// the end of any totals, so one comparison skips it and checks the index.
 	parents []uint32
 	base    uint32
-	first   int // child row
-	chunk   arrow.Array
-	at      int      // where first lies in chunk
+	first   int      // child row
+	cell             // its value
 	scratch []uint64 // as long as parents
 }
 
 // source reads a link and a column of its children side by side.
 type source struct {
 	link   *link.Link
-	chunks []arrow.Array
-	ends   []int // the row after each chunk
+	values column.Locator // without chunks where only the children count
 }
 
 func newSource(l *link.Link, values *arrow.Chunked) (source, error) {
 	if values == nil {
-		return source{link: l, chunks: []arrow.Array{nil}, ends: []int{l.Children()}}, nil
+		return source{link: l}, nil
 	}
 	if values.Len() != l.Children() {
 		return source{}, fault.New(fault.InvalidValue, "the column has %d rows, but the link has %d children", values.Len(), l.Children())
@@ -46,30 +43,29 @@ func newSource(l *link.Link, values *arrow.Chunked) (source, error) {
 	if id := values.DataType().ID(); id == arrow.DICTIONARY || id == arrow.FLOAT16 || id == arrow.RUN_END_ENCODED || arrow.IsUnion(id) {
 		return source{}, fault.New(fault.InvalidType, "cast the column of %s to a plain type to aggregate it", values.DataType())
 	}
-	s, end := source{link: l, chunks: values.Chunks()}, 0
-	for _, chunk := range s.chunks {
-		end += chunk.Len()
-		s.ends = append(s.ends, end)
-	}
-	return s, nil
+	return source{l, column.Locate(values)}, nil
 }
 
-// locate returns the chunk that holds a row, the row's place in it, and the
-// rows of the chunk from there on.
-func (s source) locate(row int) (chunk arrow.Array, at, left int) {
-	i := sort.SearchInts(s.ends, row+1)
-	if at = row; i > 0 {
-		at -= s.ends[i-1]
-	}
-	return s.chunks[i], at, s.ends[i] - row
+// cell is one value of a column.
+type cell struct {
+	chunk arrow.Array
+	at    int
+}
+
+func (s source) cell(row int) cell {
+	chunk, at := s.values.Find(row)
+	return cell{s.values.Chunks[chunk], at}
 }
 
 func (s source) batches(ctx context.Context, of stripe, visit func(*batch) error) error {
 	size := min(batchRows, of.end-of.first)
 	b := &batch{parents: make([]uint32, size), scratch: make([]uint64, size), base: uint32(of.base)}
 	for b.first = of.first; b.first < of.end; b.first += size {
-		b.chunk, b.at, size = s.locate(b.first)
-		size = min(size, batchRows, of.end-b.first)
+		size = min(batchRows, of.end-b.first)
+		if len(s.values.Chunks) > 0 {
+			b.cell = s.cell(b.first)
+			size = min(size, b.chunk.Len()-b.at)
+		}
 		b.parents, b.scratch = b.parents[:size], b.scratch[:size]
 		if err := s.link.ForwardRun(ctx, b.first, b.parents); err != nil {
 			return err
