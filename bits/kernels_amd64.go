@@ -19,6 +19,12 @@ func decodeWordAVX2(word uint64, base uint32, zeros *[256][8]uint32, out *[64]ui
 //go:noescape
 func testEachAVX2(words []uint64, positions []uint32, out []uint64)
 
+// listOnesBMI2 writes four positions at a time whether or not they exist, which
+// spares a sparse vector a mispredicted branch a word.
+//
+//go:noescape
+func listOnesBMI2(words []uint64, first uint32, out []uint32) int
+
 //go:noescape
 func getEachBMI2(data []byte, size, width int, indexes, out []uint32)
 

@@ -66,6 +66,7 @@ TEXT ·unpackAVX2(SB), NOSPLIT, $0-64
 	SHRQ         $1, DX                    // the byte in which the fifth value starts
 
 eight:
+	PREFETCHT0  4096(SI)                   // arrives while the caller uses this block
 	VMOVDQU     (SI), X0
 	VINSERTI128 $1, (SI)(DX*1), Y0, Y0
 	VPSHUFB     Y2, Y0, Y0

@@ -99,14 +99,6 @@ func (v *Vector) countGroups(ctx context.Context) error {
 	return err
 }
 
-// Count returns how many bits of words are set.
-func Count(words []uint64) (ones int) {
-	for _, word := range words {
-		ones += bits.OnesCount64(word)
-	}
-	return ones
-}
-
 // Len returns the number of bits.
 func (v *Vector) Len() int { return v.size }
 

@@ -174,6 +174,14 @@ TEXT ·decodeWordAVX2(SB), NOSPLIT, $0-40
 	VZEROUPPER
 	RET
 
+// TEST shifts into DX the bit at position N of the eight.
+#define TEST(N) \
+	MOVL  (4*N)(SI), AX      \
+	SHRXL R10, AX, BX        \
+	SHRXL AX, (R8)(BX*4), AX \
+	ANDL  $1, AX             \
+	LEAL  (AX)(DX*2), DX
+
 // func testEachAVX2(words []uint64, positions []uint32, out []uint64)
 TEXT ·testEachAVX2(SB), NOSPLIT, $0-72
 	MOVQ         words_base+0(FP), R8
@@ -187,20 +195,78 @@ TEXT ·testEachAVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTD X4, Y4                    // how many 32-bit words there are
 	VPCMPEQD     Y5, Y5, Y5
 	VPSRLD       $27, Y5, Y5               // 31
+	MOVL         $5, R10
 
 eight:
-	VMOVDQU    (SI), Y0
-	VPSRLD     $5, Y0, Y1
-	VPCMPGTD   Y1, Y4, Y2
+	VMOVDQU   (SI), Y0
+	VPSRLD    $5, Y0, Y1
+	VPCMPGTD  Y1, Y4, Y2
+	VMOVMSKPS Y2, AX
+	XORL      DX, DX
+	CMPL      AX, $255
+	JNE       masked
+	TEST(7)
+	TEST(6)
+	TEST(5)
+	TEST(4)
+	TEST(3)
+	TEST(2)
+	TEST(1)
+	TEST(0)
+
+store:
+	MOVB DX, (DI)
+	ADDQ $32, SI
+	INCQ DI
+	DECQ CX
+	JNE  eight
+	VZEROUPPER
+	RET
+
+	// A gather is slower than eight loads, but leaves out positions past the end.
+masked:
 	VPXOR      Y3, Y3, Y3
 	VPGATHERDD Y2, (R8)(Y1*4), Y3
 	VPANDN     Y5, Y0, Y0
 	VPSLLVD    Y0, Y3, Y3
-	VMOVMSKPS  Y3, AX
-	MOVB       AX, (DI)
-	ADDQ       $32, SI
-	INCQ       DI
-	DECQ       CX
-	JNE        eight
-	VZEROUPPER
+	VMOVMSKPS  Y3, DX
+	JMP        store
+
+// LIST writes the position of the lowest one of AX, if any, and clears it.
+#define LIST(N) \
+	TZCNTQ AX, DX        \
+	BLSRQ  AX, AX        \
+	ADDL   BX, DX        \
+	MOVL   DX, (4*N)(R9)
+
+// func listOnesBMI2(words []uint64, first uint32, out []uint32) int
+TEXT ·listOnesBMI2(SB), NOSPLIT, $0-64
+	MOVQ words_base+0(FP), SI
+	MOVQ words_len+8(FP), R10
+	MOVL first+24(FP), BX
+	MOVQ out_base+32(FP), DI
+	XORL CX, CX
+	JMP  more
+
+word:
+	MOVQ    (SI), AX
+	LEAQ    (DI)(CX*4), R9
+	POPCNTQ AX, DX
+	ADDQ    DX, CX
+
+four:
+	LIST(0)
+	LIST(1)
+	LIST(2)
+	LIST(3)
+	ADDQ  $16, R9
+	TESTQ AX, AX
+	JNE   four
+	ADDQ  $8, SI
+	ADDL  $64, BX
+
+more:
+	DECQ R10
+	JGE  word
+	MOVQ CX, ret+56(FP)
 	RET

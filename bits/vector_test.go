@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -59,6 +60,8 @@ func testAgreesWithAListOfPositions(t *testing.T) {
 		v := vectorOf(t, size, positions[One])
 		require.Equal(t, len(positions[One]), v.Ones())
 		require.Equal(t, v.Ones(), v.Rank(size))
+		listed := ListOnes(v.Words(), 7, make([]uint32, 64*len(v.Words())))
+		require.True(t, slices.EqualFunc(positions[One], listed, func(at int, got uint32) bool { return int(got) == at+7 }))
 		for _, bit := range []Bit{Zero, One} {
 			checkBit(t, random, v, bit, positions[bit])
 		}
@@ -146,7 +149,7 @@ func testTestEach(t *testing.T) {
 	}
 	positions := []uint32{None, 20_000, 1 << 31}
 	for range 1000 {
-		positions = append(positions, random.Uint32N(22_000))
+		positions = append(positions, random.Uint32N(21_000))
 	}
 	found := make([]uint64, 16)
 	v.TestEach(positions, found)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"macrame/internal/mem"
 	"macrame/internal/par"
 )
@@ -75,6 +77,23 @@ func BenchmarkBuild(b *testing.B) {
 			arena := mem.NewArena()
 			defer arena.Release()
 			_, err := Build(mem.With(background, arena), m.rows, m.parents)
+			return err
+		})
+	})
+}
+
+func BenchmarkChildrenOf(b *testing.B) {
+	eachForm(b, func(b *testing.B, m model, l *Link) {
+		parents, err := NewRowSet(background, oneIn(100, m.parents), m.parents)
+		require.NoError(b, err)
+		perRow(b, "1%", len(m.rows), func() error {
+			arena := mem.NewArena()
+			defer arena.Release()
+			ctx := mem.With(background, arena)
+			children, err := l.ChildrenOf(ctx, parents)
+			if err == nil {
+				_, err = children.Rows(ctx)
+			}
 			return err
 		})
 	})

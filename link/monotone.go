@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 	"sync/atomic"
 
 	"macrame/bits"
@@ -86,6 +87,25 @@ func (m monotoneBody) bounds(lo, hi int) Bounds {
 func (m monotoneBody) childrenOf(parent int) (first, end int) {
 	start := m.runs.Select(bits.Zero, parent-1) + 1
 	return start - parent, m.runs.SelectFrom(bits.Zero, parent, start) - parent
+}
+
+// addChildren adds the runs of ascending parents to a set. Finding several starts in one
+// call lets the processor overlap the searches.
+func (m monotoneBody) addChildren(set RowSet, parents []uint32) {
+	var firsts [64]uint32
+	for some := range slices.Chunk(parents, len(firsts)) {
+		for i, parent := range some {
+			firsts[i] = parent - 1
+		}
+		m.runs.OthersEach(bits.Zero, firsts[:len(some)], firsts[:])
+		if some[0] == 0 {
+			firsts[0] = 0
+		}
+		for i, row := range some {
+			first, parent := int(firsts[i]), int(row)
+			set.addRange(first, m.runs.SelectFrom(bits.Zero, parent, first+parent)-parent)
+		}
+	}
 }
 
 // The payload counts the ones before every block, and before every superblock.

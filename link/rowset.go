@@ -2,7 +2,7 @@ package link
 
 import (
 	"context"
-	mathbits "math/bits"
+	"sync"
 	"sync/atomic"
 
 	"macrame/bits"
@@ -59,44 +59,35 @@ func (s RowSet) Rows(ctx context.Context) ([]int64, error) {
 	}
 	rows := mem.Raw[int64](mem.Of(ctx), starts[len(starts)-1])
 	return rows, par.For(ctx, len(s.words), blockWords, func(_, lo, hi int) {
-		listOnes(s.words[lo:hi], 64*lo, rows[starts[lo/blockWords]:starts[lo/blockWords+1]])
+		out := rows[starts[lo/blockWords]:]
+		s.list(lo, hi, func(batch []uint32) {
+			widened := out[:len(batch)]
+			for i, row := range batch {
+				widened[i] = int64(row)
+			}
+			out = out[len(batch):]
+		})
 	})
-}
-
-// listOnes writes first plus the position of each one to out, which has room
-// for them, and returns that much of it.
-func listOnes[T uint32 | int64](words []uint64, first int, out []T) []T {
-	n := 0
-	for i, word := range words {
-		base, end := T(first+64*i), n+mathbits.OnesCount64(word)
-		// Most words of a sparse set hold under three rows. Writing two
-		// whether or not they exist spares it a mispredicted branch a word.
-		if n+2 <= len(out) {
-			out[n] = base + T(mathbits.TrailingZeros64(word))
-			word &= word - 1
-			out[n+1] = base + T(mathbits.TrailingZeros64(word))
-			word &= word - 1
-			n += 2
-		}
-		for ; word != 0; word &= word - 1 {
-			out[n] = base + T(mathbits.TrailingZeros64(word))
-			n++
-		}
-		n = end
-	}
-	return out[:n]
 }
 
 // batches calls visit with the rows of the set, a few at a time and on all
 // cores. visit may overwrite them.
 func (s RowSet) batches(ctx context.Context, visit func(rows []uint32)) error {
-	const batchWords = 64
-	return par.For(ctx, len(s.words), grain/64, func(_, lo, hi int) {
-		buffer := make([]uint32, min(bits.Count(s.words[lo:hi]), 64*batchWords))
-		for at := lo; at < hi && len(buffer) > 0; at += batchWords {
-			visit(listOnes(s.words[at:min(at+batchWords, hi)], 64*at, buffer))
-		}
-	})
+	return par.For(ctx, len(s.words), grain/64, func(_, lo, hi int) { s.list(lo, hi, visit) })
+}
+
+// batchRows is the most rows in a batch.
+const batchRows = 4096
+
+var batchBuffers = sync.Pool{New: func() any { return new([batchRows]uint32) }}
+
+// list calls visit with the rows in the words [lo, hi), in order.
+func (s RowSet) list(lo, hi int, visit func(rows []uint32)) {
+	buffer := batchBuffers.Get().(*[batchRows]uint32)
+	defer batchBuffers.Put(buffer)
+	for at := lo; at < hi; at += batchRows / 64 {
+		visit(bits.ListOnes(s.words[at:min(at+batchRows/64, hi)], uint32(64*at), buffer[:]))
+	}
 }
 
 // addWord may run on several goroutines at once.

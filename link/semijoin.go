@@ -24,11 +24,7 @@ func (l *Link) ChildrenOf(ctx context.Context, parents RowSet) (RowSet, error) {
 	}
 	children, count := emptyRowSet(ctx, l.children), parents.Count()
 	if runs, ok := l.body.(monotoneBody); ok && count*lookupCost <= l.children {
-		return children, parents.batches(ctx, func(batch []uint32) {
-			for _, parent := range batch {
-				children.addRange(runs.childrenOf(int(parent)))
-			}
-		})
+		return children, parents.batches(ctx, func(batch []uint32) { runs.addChildren(children, batch) })
 	}
 	if lists, ok := l.adjacency.Peek(); ok && lists.shift == 0 && count*lookupCost <= l.parents {
 		return children, parents.batches(ctx, func(batch []uint32) {

@@ -1,6 +1,7 @@
 """Building a link, and using one that is built, against doing the same from the keys.
 
-Each of our runs gets a link of its own, so nothing that an earlier run built is reused.
+Unless a row says otherwise, each of our runs gets a link of its own, so nothing that an
+earlier run built is reused.
 """
 
 from __future__ import annotations
@@ -112,6 +113,14 @@ def children_of(pair: Pair, share: float = 0.01) -> Contenders:
     }
 
 
+def children_through_the_adjacency(pair: Pair) -> Contenders:
+    """Ours has been asked `backward` before, which is not timed."""
+    contenders, link = children_of(pair), link_of(pair)
+    link.backward(0)
+    contenders["macrame"].before = lambda: link
+    return contenders
+
+
 def parents_of(pair: Pair, share: float = 0.1) -> Contenders:
     """Peers are handed the keys of the chosen children, and find their parents' rows."""
     mask = pa.array(np.random.default_rng(1).random(pair.child.num_rows) < share)
@@ -180,6 +189,12 @@ for form, make in ("monotone", tables.clustered), ("packed", tables.scattered):
     row(f"max per parent, {form}", partial(aggregate, how="max"), make, large=form == "packed")
     row(f"mean per parent, {form}", partial(aggregate, how="mean"), make, large=form != "packed")
 
+row(
+    "children of 1% of the parents, packed, adjacency built",
+    children_through_the_adjacency,
+    tables.scattered,
+    goal=10,
+)
 row("from_keys, sparse 64-bit keys", from_keys, tables.sparse)
 row("from_keys, 23-byte keys", from_keys, tables.strings, large=True)
 row("sum per parent, skewed", aggregate, join.skewed, goal=3, large=True)

@@ -27,6 +27,8 @@ const (
 type reducer[T any] struct {
 	// add takes a batch into the totals of the parents from b.base on.
 	add func(totals []T, b *batch) error
+	// skipsNaN says that add sees to NaN, which spares it a pass of its own.
+	skipsNaN bool
 	// merge takes the totals of later children into those of earlier ones.
 	merge func(into, from []T) error
 	// finish gets the final totals of the parents from first on.
@@ -78,7 +80,12 @@ func fold[T any](ctx context.Context, l *link.Link, values *arrow.Chunked, r red
 	totals := mem.Make[T](scratch, size)
 	err = par.Try(ctx, len(stripes), 1, func(_, i, _ int) error {
 		s := stripes[i]
-		return source.batches(ctx, s, func(b *batch) error { return r.add(totals[s.offset:s.offset+s.span], b) })
+		return source.batches(ctx, s, func(b *batch) error {
+			if b.chunk != nil && !r.skipsNaN {
+				b.skipNaN()
+			}
+			return r.add(totals[s.offset:s.offset+s.span], b)
+		})
 	})
 	if err != nil {
 		return err

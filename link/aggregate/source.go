@@ -71,7 +71,7 @@ func (s source) batches(ctx context.Context, of stripe, visit func(*batch) error
 			return err
 		}
 		if b.chunk != nil {
-			b.skipMissing()
+			b.skipNulls()
 		}
 		if err := visit(b); err != nil {
 			return err
@@ -80,7 +80,7 @@ func (s source) batches(ctx context.Context, of stripe, visit func(*batch) error
 	return nil
 }
 
-func (b *batch) skipMissing() {
+func (b *batch) skipNulls() {
 	switch nulls := b.chunk.NullN(); {
 	case nulls == b.chunk.Len():
 		for i := range b.parents {
@@ -93,6 +93,9 @@ func (b *batch) skipMissing() {
 			b.parents[i] |= uint32(validity[at/8]>>(at%8)&1) - 1
 		}
 	}
+}
+
+func (b *batch) skipNaN() {
 	switch b.chunk.DataType().ID() {
 	case arrow.FLOAT32:
 		skipNaN(b.parents, valuesOf[float32](b))

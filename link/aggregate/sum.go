@@ -76,7 +76,7 @@ func Mean(ctx context.Context, l *link.Link, values *arrow.Chunked) (arrow.Array
 // sumAsFloats rounds an exact sum only once it is complete.
 func sumAsFloats(ctx context.Context, l *link.Link, values *arrow.Chunked, out []float64) error {
 	if arrow.IsFloating(values.DataType().ID()) {
-		return fold(ctx, l, values, reducer[float64]{add: addFloats, merge: addEach[float64], finish: func(first int, sums []float64) error {
+		return fold(ctx, l, values, reducer[float64]{add: addFloats, skipsNaN: true, merge: addEach[float64], finish: func(first int, sums []float64) error {
 			copy(out[first:], sums)
 			return nil
 		}})
@@ -97,8 +97,8 @@ func sumAsFloats(ctx context.Context, l *link.Link, values *arrow.Chunked, out [
 func addFloats(sums []float64, b *batch) error {
 	base, values := b.base, b.floats()[:len(b.parents)]
 	for i, parent := range b.parents {
-		if slot := int(parent - base); slot < len(sums) {
-			sums[slot] += values[i]
+		if slot, value := int(parent-base), values[i]; slot < len(sums) && value == value {
+			sums[slot] += value
 		}
 	}
 	return nil
