@@ -1,5 +1,54 @@
+"""Storing what was computed on a graph in the database that it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from macrame._frames import as_column, is_instance
 from macrame._graph.base import GraphBase
+from macrame._take import take
+from macrame.errors import InvalidTypeError
+
+if TYPE_CHECKING:
+    from macrame._ledger import Database
 
 
 class WriteBackMethods(GraphBase):
     __slots__ = ()
+
+    def write_back_annotations(self, db: Database, label: str, values: Mapping[Any, Any]) -> int:
+        """Store one derived value for each id in both this graph and `values`; return how many.
+
+        `values` is a `NodeValues`, a mapping or a pandas Series indexed by id. Annotations are
+        outside the history and never change a concept; `db.annotations(label)` reads them. They
+        are written in chunks that let other writers through, so a failure midway raises
+        `BulkInterruptedError` with the count `written`.
+        """
+        import pyarrow.compute as pc
+
+        from macrame._ledger.base import DatabaseBase, checked_text
+        from macrame._property.fields import table_to_documents
+
+        if not isinstance(db, DatabaseBase):
+            raise InvalidTypeError(f"db must be a Database, not {type(db).__name__}")
+        ids, cells = _ids_and_values(values)
+        numbers = self._lookup(ids)
+        rows = pc.indices_nonzero(numbers.is_valid())
+        documents = table_to_documents(pa.table({"value": take(cells, rows)}))
+        known = take(self._ids, numbers.drop_null())
+        return int(db._call("ledger.annotate", checked_text("label", label), known, documents))
+
+
+def _ids_and_values(values: Any) -> tuple[Any, Any]:
+    from macrame._values import NodeValues
+
+    if isinstance(values, NodeValues):
+        return values._ids(), values._column()
+    if is_instance(values, "pandas", "Series"):
+        return values.index, as_column(values, "the values")
+    if not isinstance(values, Mapping):
+        raise InvalidTypeError(f"values must map ids to values, not be {type(values).__name__}")
+    return list(values), as_column(list(values.values()), "the values")

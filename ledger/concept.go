@@ -1,0 +1,213 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+
+	"macrame/internal/fault"
+	"macrame/ledger/internal/block"
+	"macrame/ledger/internal/order"
+	"macrame/ledger/internal/store"
+	"macrame/link/keymap"
+)
+
+// A node has two subjects in store.Nodes, told apart by B.
+const (
+	retirement  = 0 // while it has a version, the concept is retired
+	description = 1 // the concept's versions
+)
+
+// The Value of a concept's version is one of these, or the address of its content.
+const (
+	noContent = 0
+	// placeholder marks the blank, always valid version that an edge gives its
+	// missing end. It states nothing, so a description takes its place entirely.
+	placeholder = 1
+)
+
+// concept is the payload of a version: the id, title and model, each after a
+// uvarint of its length plus one, or 0 for null, and then the properties.
+type concept struct{ id, title, model, properties []byte }
+
+func (c *concept) append(out []byte) []byte {
+	for _, text := range [...][]byte{c.id, c.title, c.model} {
+		if text == nil {
+			out = append(out, 0)
+		} else {
+			out = append(binary.AppendUvarint(out, uint64(len(text))+1), text...)
+		}
+	}
+	return append(out, c.properties...)
+}
+
+func parseConcept(payload []byte) (c concept, ok bool) {
+	var texts [3][]byte
+	for i := range texts {
+		length, size := binary.Uvarint(payload)
+		if size <= 0 || length > uint64(len(payload)-size)+1 {
+			return c, false
+		}
+		if payload = payload[size:]; length > 0 {
+			texts[i], payload = payload[:length-1:length-1], payload[length-1:]
+		}
+	}
+	if c = (concept{id: texts[0], title: texts[1], model: texts[2]}); len(payload) > 0 {
+		c.properties = payload
+	}
+	return c, c.id != nil
+}
+
+func readConcept(view *store.View, payload []byte) (concept, error) {
+	c, ok := parseConcept(payload)
+	if !ok {
+		return c, view.Damaged("a concept cannot be read")
+	}
+	return c, nil
+}
+
+// idOf returns the id of a node, whether or not the cursor believes in it.
+func (c *cursor) idOf(ctx context.Context, view *store.View, node uint32) (id []byte, err error) {
+	err = c.Scan(ctx, block.Start(node, description, 0), block.End(node, description, 0), func(run block.Run) error {
+		for i := range run.Records {
+			if found, ok := parseConcept(run.Payload(i)); ok {
+				id = bytes.Clone(found.id)
+				return store.ErrStop
+			}
+		}
+		return nil
+	})
+	if err == nil && id == nil {
+		err = view.Damaged("a node has no id")
+	}
+	return id, err
+}
+
+// status reports whether a node has a concept, and whether that is retired.
+func (c *cursor) status(ctx context.Context, node uint32) (exists, retired bool, err error) {
+	low, high := keysOf(node, node)
+	err = c.believed(ctx, low, high, func(r *block.Record, _ []byte) error {
+		exists, retired = true, r.B == retirement
+		return store.ErrStop
+	})
+	return exists, retired, err
+}
+
+// createMissing gives a placeholder to each of the numbered ids that has no
+// concept, and returns those that are retired.
+func (w *writing) createMissing(ctx context.Context, list idList, nodes []uint32) (retired map[uint32]bool, err error) {
+	places, err := order.ByKey(ctx, nodes)
+	if err != nil {
+		return nil, err
+	}
+	fresh, payloadBytes := 0, 0
+	for place, node := range nodes {
+		if w.isNew(node) {
+			fresh, payloadBytes = fresh+1, payloadBytes+len(list.ids[place])+3+len(list.ids[place])/64
+		}
+	}
+	out, known := w.recorder(store.Nodes), w.cursor(store.Nodes)
+	out.run = block.Reserve(w.arena, fresh, payloadBytes)
+	blank := version{values: values{value: placeholder}, from: Always, to: Forever}
+	for _, place := range places {
+		node, exists, isRetired := nodes[place], false, false
+		if !w.isNew(node) {
+			if exists, isRetired, err = known.status(ctx, node); err != nil {
+				return nil, err
+			}
+		}
+		if isRetired && retired == nil {
+			retired = map[uint32]bool{}
+		}
+		if isRetired {
+			retired[node] = true
+		} else if !exists {
+			blank.payload = (&concept{id: present(list.ids[place])}).append(blank.payload[:0])
+			out.emit(&block.Key{A: node, B: description}, &blank)
+		}
+	}
+	w.take(out)
+	return retired, ctx.Err()
+}
+
+// present returns text as a value that is not null.
+func present(text []byte) []byte {
+	if text == nil {
+		return []byte{}
+	}
+	return text
+}
+
+// RetireConcept hides a concept, with its edges, from this commit on.
+type RetireConcept struct{ ID keymap.Key }
+
+// RestoreConcept ends a concept's retirement.
+type RestoreConcept struct{ ID keymap.Key }
+
+// EndConcept removes a concept's versions from an instant of valid time on.
+type EndConcept struct {
+	ID keymap.Key
+	At int64 // or Now
+}
+
+func (c RetireConcept) apply(ctx context.Context, w *writing) error {
+	return w.setRetired(ctx, c.ID, true)
+}
+
+func (c RestoreConcept) apply(ctx context.Context, w *writing) error {
+	return w.setRetired(ctx, c.ID, false)
+}
+
+func (w *writing) setRetired(ctx context.Context, id keymap.Key, retired bool) error {
+	node, wasRetired, err := w.findConcept(ctx, id)
+	if err != nil {
+		return err
+	}
+	states := map[bool][]version{true: {{from: Always, to: Forever}}}
+	out := w.recorder(store.Nodes)
+	if !out.record(&block.Key{A: node, B: retirement}, states[wasRetired], states[retired]) {
+		out.Unchanged++
+	}
+	w.take(out)
+	return nil
+}
+
+func (c EndConcept) apply(ctx context.Context, w *writing) error {
+	node, retired, err := w.findConcept(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	if retired {
+		return errRetired(c.ID)
+	}
+	return w.end(ctx, store.Nodes, block.Key{A: node, B: description}, c.At)
+}
+
+func (w *writing) findConcept(ctx context.Context, id keymap.Key) (node uint32, retired bool, err error) {
+	node, err = findNode(ctx, w.view, id)
+	exists := false
+	if err == nil && node != keymap.NoRow {
+		exists, retired, err = w.cursor(store.Nodes).status(ctx, node)
+	}
+	if err == nil && !exists {
+		err = fault.New(fault.NodeNotFound, "the database has no concept %v", id).With("node", id.Value())
+	}
+	return node, retired, err
+}
+
+// findNode returns the number of an id, or keymap.NoRow.
+func findNode(ctx context.Context, view *store.View, id keymap.Key) (uint32, error) {
+	list, err := listKeys(id)
+	if err != nil {
+		return 0, err
+	}
+	nodes, err := findNodes(ctx, view, list)
+	if err != nil {
+		return 0, err
+	}
+	return nodes[0], nil
+}
+
+func errRetired(id keymap.Key) error {
+	return fault.New(fault.InvalidValue, "the concept %v is retired; call restore_concept before writing to it", id).With("node", id.Value())
+}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+
+	"macrame/internal/mem"
+	"macrame/ledger/internal/block"
+)
+
+// tailLimit is the size past which the tail is folded into the blocks. It
+// bounds what opening a file reads.
+const tailLimit = 2048
+
+// Writer is a transaction that keeps all other writers out. It commits at most
+// once, through Commit, Annotate or Rebuild.
+type Writer struct {
+	*View
+	store *Store
+}
+
+// End rolls back what was not committed and lets the next writer in.
+func (w *Writer) End() { w.conn.End() }
+
+// Commit makes changes durable, with head as the file's new head.
+func (w *Writer) Commit(ctx context.Context, head Head, changes *Changes) error {
+	last, err := appendLog(ctx, w.conn, w.snapshot.last, head, changes)
+	if err == nil && w.snapshot.tailSize+changes.size() > tailLimit {
+		err = w.fold(ctx, last, head, changes)
+	}
+	if err != nil {
+		return err
+	}
+	w.store.wrote.Store(true)
+	return w.conn.Commit(ctx)
+}
+
+// fold puts the tail and changes, which end with batch last, into the blocks.
+func (w *Writer) fold(ctx context.Context, last int64, head Head, changes *Changes) error {
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	ctx = mem.With(ctx, scratch)
+	var all Changes
+	for space, run := range changes {
+		all[space] = block.Merged(scratch, run, flatten(scratch, w.snapshot.tail[space]))
+	}
+	next := state{head: head, folded: last, generations: w.snapshot.state.generations}
+	if err := w.insertAll(ctx, &all, &next); err != nil {
+		return err
+	}
+	return next.write(ctx, w.conn)
+}
+
+// insertAll puts changes into the blocks of every derived space.
+func (w *Writer) insertAll(ctx context.Context, changes *Changes, next *state) error {
+	for space, run := range changes {
+		if err := w.insert(ctx, Space(space), sequence{run: run}, next); err != nil {
+			return err
+		}
+	}
+	byTarget, err := transpose(ctx, changes[BySource])
+	if err != nil {
+		return err
+	}
+	return w.insert(ctx, ByTarget, byTarget, next)
+}
+
+// Annotate durably stores sorted records in Annotations, in place of any with
+// the same keys.
+func (w *Writer) Annotate(ctx context.Context, run block.Run) error {
+	next := w.snapshot.state
+	if err := w.insert(ctx, Annotations, sequence{run: run}, &next); err != nil {
+		return err
+	}
+	if err := next.write(ctx, w.conn); err != nil {
+		return err
+	}
+	return w.conn.Commit(ctx)
+}

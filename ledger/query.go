@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"macrame/internal/fault"
+	"macrame/ledger/internal/block"
+	"macrame/ledger/internal/store"
+)
+
+// Interval is [From, To). Always and Forever are its open ends.
+type Interval struct{ From, To int64 }
+
+func (a Interval) intersect(b Interval) Interval {
+	return Interval{max(a.From, b.From), min(a.To, b.To)}
+}
+func (a Interval) isEmpty() bool { return a.From >= a.To }
+
+// Query says what a read sees. Its zero value is everything that holds now, by
+// all that is recorded.
+type Query struct {
+	// Recorded leaves out what was recorded later. It must not be in the future.
+	Recorded *int64
+	// Valid is the instant read, by default Recorded if that is set, else now.
+	Valid *int64
+	// During, in place of Valid, reads every version that overlaps it. A concept
+	// then has the attributes of its last such version.
+	During *Interval
+
+	EdgeTypes []string // nil: all; "" stands for edges without a type
+	MinWeight *float64
+	Content   bool // also load the content of concepts
+}
+
+// reading is a query bound to one state of the file. Goroutines may share it.
+type reading struct {
+	view      *store.View
+	lens      lens
+	window    Interval
+	types     []uint32 // ascending; nil for all
+	minWeight float64
+	content   bool
+}
+
+func (db *Database) reading(ctx context.Context, view *store.View, q Query) (r *reading, err error) {
+	r = &reading{view: view, lens: db.branch.asOf(latest), minWeight: math.Inf(-1), content: q.Content}
+	instant := now(view)
+	if q.Recorded != nil {
+		if *q.Recorded > instant {
+			return nil, fault.New(fault.InvalidValue, "as_of_recorded, %s, is in the future; it is now %s", timeText(*q.Recorded), timeText(instant))
+		}
+		r.lens.recorded, instant = *q.Recorded, *q.Recorded
+	}
+	if q.Valid != nil {
+		instant = min(*q.Valid, Forever-1)
+	}
+	if r.window = (Interval{instant, instant + 1}); q.During != nil {
+		if q.Valid != nil {
+			return nil, fault.New(fault.InvalidValue, "during takes the place of as_of_valid; pass one of them")
+		}
+		if r.window = *q.During; r.window.isEmpty() {
+			return nil, fault.New(fault.InvalidValue, "during must start before it ends, not at %s and %s", timeText(r.window.From), timeText(r.window.To))
+		}
+	}
+	if q.MinWeight != nil {
+		r.minWeight = *q.MinWeight
+	}
+	if q.EdgeTypes != nil {
+		known, err := findTypes(ctx, view, q.EdgeTypes)
+		if err != nil {
+			return nil, err
+		}
+		r.types = append([]uint32{}, known...)
+		slices.Sort(r.types)
+	}
+	return r, nil
+}
+
+func (r *reading) cursor(space store.Space) *cursor { return newCursor(r.view, space, r.lens) }
+
+func (r *reading) overlaps(version *block.Record) bool {
+	return version.From < r.window.To && version.To > r.window.From
+}
+
+// admits reports whether a version of an edge passes the filters.
+func (r *reading) admits(edge *block.Record) bool {
+	return r.overlaps(edge) && math.Float64frombits(edge.Value) >= r.minWeight && (r.types == nil || r.admitsType(edge.C))
+}
+
+func (r *reading) admitsType(number uint32) bool {
+	_, found := slices.BinarySearch(r.types, number)
+	return found
+}
+
+// coexist reports whether an edge and both its ends hold at one instant of the
+// window. An end's intervals are nil if it holds throughout.
+func (r *reading) coexist(edge *block.Record, one, other []Interval) bool {
+	whole := [...]Interval{r.window}
+	if one == nil {
+		one = whole[:]
+	}
+	if other == nil {
+		other = whole[:]
+	}
+	for len(one) > 0 && len(other) > 0 {
+		if !one[0].intersect(other[0]).intersect(Interval{edge.From, edge.To}).isEmpty() {
+			return true
+		}
+		if one[0].To < other[0].To {
+			one = one[1:]
+		} else {
+			other = other[1:]
+		}
+	}
+	return false
+}
+
+// sighting is what a reading sees of one concept.
+type sighting struct {
+	node    uint32
+	retired bool
+	shown   []Interval // the parts of the window in which it holds
+	// Its last version in the window.
+	valid   Interval
+	content uint64
+	payload []byte
+}
+
+func (s *sighting) reset(node uint32) { s.node, s.retired, s.shown = node, false, s.shown[:0] }
+
+// note takes the node's believed records in order.
+func (s *sighting) note(r *reading, version *block.Record, payload []byte) {
+	if version.B == retirement {
+		s.retired = true
+	}
+	if s.retired || !r.overlaps(version) {
+		return
+	}
+	s.valid, s.content, s.payload = Interval{version.From, version.To}, version.Value, append(s.payload[:0], payload...)
+	part := s.valid.intersect(r.window)
+	if last := len(s.shown) - 1; last >= 0 && s.shown[last].To == part.From {
+		s.shown[last].To = part.To
+	} else {
+		s.shown = append(s.shown, part)
+	}
+}
+
+func (s *sighting) isVisible() bool { return len(s.shown) > 0 }
+
+// partly returns the intervals of a visible concept, or nil if it holds throughout.
+func (s *sighting) partly(r *reading) []Interval {
+	if s.shown[0] == r.window {
+		return nil
+	}
+	return s.shown
+}
