@@ -79,7 +79,15 @@ def _repeated(run: Callable[[], Any], calls: int) -> Callable[[], Any]:
 
 
 def row(work: str, make: Callable[[], Pair], how: str = "left", **options: Any) -> None:
-    case(f"join/{work}", **options)(lambda: contenders(make(), how, options.get("calls", 1)))
+    case(f"join/{work}", **options)(lambda: contenders(make(), how))
+
+
+def small_row(work: str, make: Callable[[], Pair], library: str, goal: float | None) -> None:
+    """On small frames the cost is that of building one, so each library meets its own join."""
+    calls, names = 20, (library, f"macrame {library}")
+    case(f"join/1,000 rows, {work}, {library}", goal=goal, calls=calls)(
+        lambda: {n: c for n, c in contenders(make(), calls=calls).items() if n in names}
+    )
 
 
 def half_matched() -> Pair:
@@ -122,8 +130,9 @@ row("23-byte string key", tables.strings)
 row("20 payload columns", lambda: tables.wide(tables.sparse(2_000_000)))
 row("string payloads", lambda: tables.scattered(payload=("name", "brand")))
 row("inner, half matched", half_matched, "inner")
-row("1,000 rows, integer key", lambda: tables.sparse(1000, 100), goal=1, calls=20)
-row("1,000 rows, string key", lambda: tables.strings(1000, 100), goal=1, calls=20)
+for library, goal in (("pandas", 1), ("polars", None), ("pyarrow", None)):
+    small_row("integer key", lambda: tables.sparse(1000, 100), library, goal)
+    small_row("string key", lambda: tables.strings(1000, 100), library, goal)
 
 for name, make, how in [
     ("clustered integer key, TPC-H SF10", lambda: tables.clustered(10), "left"),

@@ -16,6 +16,10 @@ func init() {
 		columns := Each(c.Arg(0), (*Value).Column)
 		return object(keymap.Build(c.Context(columnWork(columns...)), columns, c.Arg(1).Duplicates()))
 	})
+	// (floats) → the int64 keys that they count as
+	register("keymap.integers", func(c *Call) (any, error) {
+		return keymap.Integers(c.Context(c.Arg(0).Column().Len()), c.Arg(0).Column())
+	})
 	// (map) → {rows, form, types, nbytes}
 	register("keymap.describe", func(c *Call) (any, error) {
 		m := ObjectOf[*keymap.KeyMap](c.Arg(0))

@@ -8,7 +8,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"macrame/internal/column"
-	"macrame/internal/fault"
 	"macrame/internal/par"
 )
 
@@ -199,27 +198,6 @@ func (b *block) own() []uint64 {
 		b.words[place] = 0
 	}
 	return b.words
-}
-
-func (r *reader) makeIntegers(b *block) error {
-	digits := 53
-	if r.id == arrow.FLOAT32 {
-		digits = 24
-	}
-	words, limit := b.own(), math.Ldexp(1, digits)
-	for i, word := range words {
-		value := math.Float64frombits(word)
-		words[i] = uint64(int64(value))
-		switch {
-		case float64(int64(value)) == value && math.Abs(value) < limit:
-		case value != value:
-			words[i], b.nulls = 0, append(b.nulls, int32(i))
-		default:
-			return fault.New(fault.InvalidValue, "row %d holds the float %v, but a float is a key or id only if it is a whole number below 2^%d; "+
-				"read the column as integers or strings", b.lo+i, value, digits).With("row", b.lo+i).With("value", value)
-		}
-	}
-	return nil
 }
 
 func (r *reader) rescale(b *block) {

@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from macrame import _checks, _frames
 from macrame._frames import Column, Table
-from macrame._frames.reading import is_index_level
+from macrame._frames.reading import cells_named, is_index_level
 from macrame._keymap import KeyMap, build
-from macrame._keys import key_column
+from macrame._keys import key_column, naming
 from macrame._native import call
 from macrame._take import by_rows, row_count, take, take_by, take_columns
-from macrame.errors import InvalidTypeError, InvalidValueError
+from macrame.errors import DuplicateKeyError, InvalidTypeError, InvalidValueError
 
 __all__ = ["join"]
 
@@ -79,19 +79,25 @@ class PreparedJoin:
             carried = []
         self.labels = _new_labels(left_labels, [right_labels[i] for i in carried], suffix)
         self.columns = [_cells_for(left, right, i, right_labels[i]) for i in carried]
-        self.keys = KeyMap._restore(build(_keys(right, right_on), duplicates), b"")
+        self.subject = f"joining {self.on} to {right_on}"
+        with naming(self.subject, DuplicateKeyError):
+            self.keys = KeyMap._restore(build(_keys(right, right_on), duplicates), b"")
 
     def apply(self, left: Table) -> Table:
         """Return the join of one frame."""
-        handle, keys = self.keys._handle, _keys(left, self.on)
+        run = partial(self._look_up, _keys(left, self.on))
         if self.how == "left":
-            gather = partial(call, "keymap.take", handle, keys)
-            return _frames.add_columns(left, self.labels, take_columns(self.columns, gather))
-        kept, rows = call("keymap.match", handle, keys, self.how != "anti", bool(self.columns))
+            columns = take_columns(self.columns, partial(run, "keymap.take"))
+            return _frames.add_columns(left, self.labels, columns)
+        kept, rows = run("keymap.match", self.how != "anti", bool(self.columns))
         if len(kept) < row_count(left):
             left = take_by(left, by_rows(kept), _index_at(left, kept))
         columns = take_columns(self.columns, by_rows(rows)) if self.columns else []
         return _frames.add_columns(left, self.labels, columns)
+
+    def _look_up(self, keys: list[pa.ChunkedArray], operation: str, *arguments: Any) -> Any:
+        with naming(self.subject, InvalidTypeError):
+            return call(operation, self.keys._handle, keys, *arguments)
 
 
 def _key_names(
@@ -122,7 +128,8 @@ def _label(frame: Table, labels: list[Any], wanted: Any, role: str) -> Any:
 
 
 def _keys(frame: Table, labels: list[Any]) -> list[pa.ChunkedArray]:
-    return [key_column(_frames.column_of(frame, x, "the key"), f"column {x!r}") for x in labels]
+    present = _frames.labels_of(frame)
+    return [key_column(cells_named(frame, present, x, "the key"), f"column {x!r}") for x in labels]
 
 
 def _new_labels(taken: list[Any], wanted: list[Any], suffix: str) -> list[Any]:

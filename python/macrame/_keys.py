@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import datetime
 import numbers
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -18,7 +20,8 @@ from macrame._frames import (
     is_table,
     labels_of,
 )
-from macrame.errors import InvalidTypeError
+from macrame._native import call
+from macrame.errors import InvalidTypeError, InvalidValueError, MacrameError
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _DAY = 86_400 * 10**9
@@ -40,8 +43,8 @@ _KEY_TYPES = (
 
 
 def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray:
-    """Return a column of keys or ids as the core takes it, borrowing its memory."""
-    column = as_column(data, name)
+    """Return a column of keys or ids as the core takes it. Only floats are copied, to int64."""
+    column = as_column(data, name, nan_is_null=False)
     dtype = column.type
     if isinstance(dtype, pa.BaseExtensionType) and dtype.extension_name == "arrow.uuid":
         return pa.chunked_array([chunk.storage for chunk in column.chunks], dtype.storage_type)
@@ -51,9 +54,22 @@ def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray
             f"{name} has type {values}, but keys and ids are integers, strings, binary, "
             "dates or timestamps; cast it to one of these"
         )
-    if pa.types.is_floating(values) and column.null_count == len(column):
-        return pa.chunked_array([pa.nulls(len(column))])  # pandas' type for a column of nothing
-    return column
+    if not pa.types.is_floating(dtype):
+        return column
+    with naming(name, InvalidValueError):
+        integers = call("keymap.integers", column)
+    is_nothing = integers.null_count == len(integers)  # for which pandas has only floats
+    return pa.chunked_array([pa.nulls(len(integers)) if is_nothing else integers])
+
+
+@contextmanager
+def naming(subject: object, kind: type[MacrameError]) -> Iterator[None]:
+    """Start the message of the core's errors of one kind with what they are about."""
+    try:
+        yield
+    except kind as error:
+        error.args = (f"{subject}: {error}",)
+        raise
 
 
 def key_columns(data: Column | Table, name: str = "the keys") -> list[pa.ChunkedArray]:

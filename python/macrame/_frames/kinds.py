@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import pyarrow as pa
@@ -19,33 +20,34 @@ Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
 
 def is_instance(value: object, module: str, *names: str) -> bool:
     """Test for classes of an optional library without importing it."""
-    loaded = sys.modules.get(module)
-    if loaded is not None:
-        for name in names:
-            # A module that another thread is still importing may lack the class.
-            if isinstance(value, getattr(loaded, name, ())):
-                return True
-    return False
+    return _derives(type(value), module, *names)
 
 
 def library_of(data: object) -> Library:
     """Return the library whose kind of result `data` asks for."""
-    if is_instance(data, "pandas", "DataFrame", "Series", "Index"):
-        return "pandas"
-    return "polars" if is_instance(data, "polars", "DataFrame", "Series") else "pyarrow"
+    return _classify(type(data))[0]
 
 
 def is_table(data: object) -> bool:
     """Tell a table from a column."""
-    if isinstance(data, (pa.Array, pa.ChunkedArray, list, type)):
-        return False
-    if is_instance(data, "pandas", "Series", "Index") or is_instance(data, "polars", "Series"):
-        return False
-    return (
-        isinstance(data, Mapping)
-        or hasattr(data, "__arrow_c_stream__")
-        or is_instance(data, "pandas", "DataFrame")
-    )
+    return _classify(type(data))[1]
+
+
+# Caching is sound since a class cannot derive from a library that is not loaded yet.
+@lru_cache(maxsize=1024)
+def _derives(kind: Any, module: str, *names: str) -> bool:
+    loaded = sys.modules.get(module)
+    return any(issubclass(kind, getattr(loaded, name, ())) for name in names)
+
+
+@lru_cache(maxsize=256)
+def _classify(kind: Any) -> tuple[Library, bool]:
+    if _derives(kind, "pandas", "DataFrame", "Series", "Index"):
+        return "pandas", _derives(kind, "pandas", "DataFrame")
+    if _derives(kind, "polars", "DataFrame", "Series"):
+        return "polars", _derives(kind, "polars", "DataFrame")
+    streams = hasattr(kind, "__arrow_c_stream__") and not issubclass(kind, pa.ChunkedArray)
+    return "pyarrow", streams or issubclass(kind, Mapping)
 
 
 def is_view(dtype: pa.DataType) -> bool:

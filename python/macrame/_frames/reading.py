@@ -19,10 +19,13 @@ from macrame.errors import (
 _CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
 
 
-def as_column(data: Column, name: object = "the column") -> pa.ChunkedArray:
+def as_column(
+    data: Column, name: object = "the column", nan_is_null: bool = True
+) -> pa.ChunkedArray:
     """Return `data` as an Arrow column that borrows its memory where it can.
 
-    NaN becomes null in NumPy arrays, lists and pandas, where it means that.
+    NaN becomes null in NumPy arrays, lists and pandas, where it means that. A caller that
+    treats NaN as null itself can save the search for it.
     """
     if isinstance(data, pa.ChunkedArray):
         return data
@@ -31,7 +34,9 @@ def as_column(data: Column, name: object = "the column") -> pa.ChunkedArray:
     if isinstance(data, (str, bytes, bytearray, Set)) or data is None or is_table(data):
         raise InvalidTypeError(f"{name} must be a column, not {type(data).__name__}")
     try:
-        array = _from_polars(data) if library_of(data) == "polars" else _from_values(data)
+        array = (
+            _from_polars(data) if library_of(data) == "polars" else _from_values(data, nan_is_null)
+        )
     except MemoryError:
         raise
     except _CONVERSION_ERRORS as error:
@@ -54,7 +59,7 @@ def _from_polars(series: Any) -> pa.ChunkedArray:
     return pa.chunked_array(series)
 
 
-def _from_values(data: Any) -> pa.Array | pa.ChunkedArray:
+def _from_values(data: Any, nan_is_null: bool = True) -> pa.Array | pa.ChunkedArray:
     if isinstance(data, Iterator):
         data = list(data)
     dtype = getattr(data, "dtype", None)
@@ -63,6 +68,8 @@ def _from_values(data: Any) -> pa.Array | pa.ChunkedArray:
             data = data.astype(dtype.newbyteorder("="))
         if library_of(data) == "pandas":
             data = data.to_numpy()
+        if dtype.kind in "iu" or (dtype.kind == "f" and not nan_is_null):
+            return pa.array(data)
     elif is_instance(dtype, "pandas", "SparseDtype"):
         data = data.to_numpy()
     try:
@@ -159,16 +166,17 @@ def cells_of(frame: Table, position: int) -> Column:
 
 
 def column_of(data: Table, wanted: object, role: str = "column") -> pa.ChunkedArray:
-    """Return the column that a name or a position picks, converting no other.
-
-    A name may also be that of a level of a pandas index.
-    """
+    """Return the column that a name or a position picks, converting no other."""
     frame = as_frame(data)
     labels = labels_of(frame)
+    return as_column(cells_named(frame, labels, wanted, role), f"column {wanted!r}")
+
+
+def cells_named(frame: Table, labels: list[Any], wanted: object, role: str) -> Column:
+    """Like `cells_of`, by name or position. A name may be that of a level of a pandas index."""
     if is_index_level(frame, wanted, labels):
-        return as_column(frame.index.get_level_values(wanted), f"index {wanted!r}")
-    position = column_index(labels, wanted, role)
-    return as_column(cells_of(frame, position), f"column {labels[position]!r}")
+        return frame.index.get_level_values(wanted)
+    return cells_of(frame, column_index(labels, wanted, role))
 
 
 def is_index_level(frame: Table, wanted: object, labels: list[Any]) -> bool:

@@ -73,7 +73,7 @@ def to_pandas_array(values: pa.Array | pa.ChunkedArray) -> Any:
             return pd.arrays.ArrowExtensionArray(values)
     if types.is_string(dtype) or types.is_large_string(dtype):
         text = values.to_pandas()
-        return text.to_numpy(copy=True) if text.dtype == "object" else text.array
+        return text.to_numpy(copy=True) if text.dtype == "object" else text.array.copy()
     numpy_has = (types.is_integer, types.is_floating, types.is_boolean, types.is_null)
     if any(test(dtype) for test in numpy_has):
         return _writable(values)
@@ -174,7 +174,7 @@ def assemble(
 
 def _for_pandas(cells: Any, index: Any) -> Any:
     if is_instance(cells, "pandas", "Series"):
-        cells = cells.to_numpy() if is_instance(cells.dtype, "numpy", "dtype") else cells.array
+        return cells.set_axis(index)
     return pandas_series(cells, index=index) if cells.dtype == "object" else cells
 
 

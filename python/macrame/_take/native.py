@@ -88,10 +88,10 @@ def plan_pandas(series: Any) -> Plan:
     if isinstance(dtype, pd.CategoricalDtype):
         return _lend(array.codes), lambda taken: _categorical(taken, array)
     if isinstance(dtype, pd.DatetimeTZDtype):
-        ticks = np.dtype("i8")
-        return _lend(
-            array.asi8.view("m8[ns]")
-        ), lambda taken: pd.DatetimeIndex(adopt_values(taken, ticks), dtype=dtype, copy=False).array
+        ticks = array.asi8
+        return _lend(ticks.view("m8[ns]")), lambda taken: pd.array(
+            adopt_values(taken, ticks.dtype), dtype, copy=False
+        )
     return None, lambda rows: array.take(_positions(rows), allow_fill=True)
 
 
