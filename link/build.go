@@ -6,6 +6,7 @@ import (
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
+	"macrame/internal/par"
 )
 
 // Build returns the link in which child i has the parent rows[i], which is
@@ -55,8 +56,29 @@ func (l *Link) Then(ctx context.Context, next *Link) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := next.ForwardEach(ctx, rows, rows); err != nil {
+	if l.Form() == Packed && next.Form() == Monotone && next.children < lookupCost*l.children {
+		err = next.forwardByTable(mem.With(ctx, scratch), rows)
+	} else {
+		err = next.ForwardEach(ctx, rows, rows)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return Build(ctx, rows, next.parents)
+}
+
+// forwardByTable is ForwardEach in place for many scattered rows, for which
+// decoding the whole link once beats a select for each.
+func (l *Link) forwardByTable(ctx context.Context, rows []uint32) error {
+	table, err := l.Rows(ctx)
+	if err != nil {
+		return err
+	}
+	return par.For(ctx, len(rows), grain, func(_, lo, hi int) {
+		for i, row := range rows[lo:hi] {
+			if row != NoParent {
+				rows[lo+i] = table[row]
+			}
+		}
+	})
 }

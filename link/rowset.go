@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"macrame/bits"
-	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 )
 
 // RowSet is a set of rows of a table, as a bit for each row.
@@ -31,17 +31,12 @@ func NewRowSet(ctx context.Context, rows []uint32, size int) (RowSet, error) {
 	return set, par.Try(ctx, len(rows), grain, func(_, lo, hi int) error {
 		for i, row := range rows[lo:hi] {
 			if int(row) >= size && row != NoParent {
-				return noSuchRow(row, lo+i, size)
+				return gather.NotARow(row, lo+i, size)
 			}
 		}
 		set.addAll(rows[lo:hi])
 		return nil
 	})
-}
-
-func noSuchRow(value any, position, size int) error {
-	return fault.New(fault.OutOfRange, "%d, at position %d, is not a row of a table with %d rows", value, position, size).
-		With("row", position).With("value", value)
 }
 
 // Size returns the number of rows of the table.

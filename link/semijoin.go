@@ -9,8 +9,8 @@ import (
 	"macrame/internal/par"
 )
 
-// lookupCost is how many children a scan tests in the time it takes to look up
-// one parent's run, or one child in the adjacency.
+// lookupCost is about how many children a scan gets through in the time of one
+// random lookup: a select, or a child from the adjacency.
 const lookupCost = 16
 
 // ChildrenOf returns the children whose parent is in the set.

@@ -159,6 +159,8 @@ def test_durations_and_narrow_types():
     hours = [datetime.timedelta(hours=n) for n in range(5)]
     assert LINK.aggregate([hours[1], hours[3], None, None], "sum") == [hours[4], hours[0], hours[0]]
     assert LINK.aggregate([hours[1], hours[3], None, None], "mean") == [hours[2], None, None]
+    longest = pa.array([2**63 - 1] * 4, pa.duration("ns"))
+    assert LINK.aggregate(longest, "mean")[0].value == pytest.approx(2**63)
     assert LINK.aggregate(np.array([1, np.nan, 3, 4], np.float16), "sum").tolist() == [1, 0, 4]
 
 

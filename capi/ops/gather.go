@@ -12,7 +12,7 @@ import (
 func init() {
 	// (rows, payload) → arrays
 	register("gather.take", func(c *Call) (any, error) {
-		rows, err := gather.FromColumn(c.Arg(0).Column())
+		rows, err := gather.FromColumn(c.Arg(0).Column(), gather.NoRow)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,10 @@ func columnWork(columns ...*arrow.Chunked) (work int) {
 
 // gathered returns the result of an operation that gathers a payload.
 func gathered(ctx context.Context, payload []*arrow.Chunked, rows gather.Rows) (any, error) {
-	arrays, err := gather.Columns(ctx, payload, rows)
+	return arrayList(gather.Columns(ctx, payload, rows))
+}
+
+func arrayList(arrays []arrow.Array, err error) (any, error) {
 	result := make([]any, len(arrays))
 	for i, array := range arrays {
 		result[i] = array

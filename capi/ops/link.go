@@ -85,7 +85,7 @@ func registerLinkLookups() {
 		numbers := c.Arg(1).Column()
 		ctx, scratch := c.Context(numbers.Len()), mem.NewArena()
 		defer scratch.Release()
-		rows, err := link.RowNumbers(mem.With(ctx, scratch), numbers, link.AnySize)
+		rows, err := link.RowNumbers(mem.With(ctx, scratch), numbers, gather.AnySize)
 		if err != nil {
 			return nil, err
 		}
@@ -172,11 +172,3 @@ func selected(c *Call, work int, find func(context.Context) (link.RowSet, error)
 }
 
 func linkOf(c *Call) *link.Link { return ObjectOf[*link.Link](c.Arg(0)) }
-
-func arrayList(arrays []arrow.Array, err error) (any, error) {
-	result := make([]any, len(arrays))
-	for i, array := range arrays {
-		result[i] = array
-	}
-	return result, err
-}

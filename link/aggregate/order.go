@@ -62,7 +62,7 @@ func floatKeys(b *batch) []uint64 {
 
 func prefixKeys(b *batch) []uint64 {
 	for i, parent := range b.parents {
-		// A null's view may point anywhere.
+		// A null's view may point anywhere, so skipped children are not read.
 		if parent != link.NoParent {
 			var prefix [8]byte
 			copy(prefix[:], cell{b.chunk, b.at + i}.text())

@@ -114,13 +114,13 @@ func TestRowsPastTheEndAreRefused(t *testing.T) {
 
 func TestRowNumbersInAndOut(t *testing.T) {
 	given := column.WithNulls([]int16{4, -7, 0}, []byte{0b101})
-	rows, err := gather.FromColumn(column.Chunked(given, given))
+	rows, err := gather.FromColumn(column.Chunked(given, given), gather.NoRow)
 	require.NoError(t, err)
 	numbers, err := gather.Numbers(t.Context(), rows)
 	require.NoError(t, err)
 	require.Equal(t, "[4 (null) 0 4 (null) 0]", numbers.String())
 
-	rows, _ = gather.FromColumn(column.Chunked(column.Of([]int64{-1})))
+	rows, _ = gather.FromColumn(column.Chunked(column.Of([]int64{-1})), gather.NoRow)
 	_, err = gather.Numbers(t.Context(), rows)
 	require.ErrorIs(t, err, fault.OutOfRange)
 }

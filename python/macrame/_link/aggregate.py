@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import pyarrow as pa
@@ -55,10 +56,16 @@ def _aggregate_column(link: Handle, cells: Column, how: str) -> Column:
     if how not in ("count", "sum", "mean"):
         return take(cells, result)
     if how == "mean" and pa.types.is_duration(column.type):
-        import pyarrow.compute as pc
-
-        result = pc.round(result).cast(pa.int64(), safe=False).cast(column.type)
+        result = _as_durations(result, column.type)
     return column_like(result, cells)
+
+
+def _as_durations(ticks: pa.Array, dtype: pa.DataType) -> pa.Array:
+    import pyarrow.compute as pc
+
+    longest = math.nextafter(2**63, 0)  # a mean may have been rounded up past int64
+    whole = pc.min_element_wise(pc.round(ticks), longest, skip_nulls=False)
+    return whole.cast(pa.int64(), safe=False).cast(dtype)
 
 
 def _read(cells: Column, how: str) -> pa.ChunkedArray:

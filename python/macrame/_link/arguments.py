@@ -30,7 +30,7 @@ def row_numbers(data: Column, name: str) -> pa.ChunkedArray:
     try:
         return column.cast(pa.int64())
     except pa.ArrowException as error:
-        raise InvalidValueError(f"{name} must be whole numbers: {error}") from None
+        raise InvalidValueError(f"{name} must hold whole numbers: {error}") from None
 
 
 def selection(data: Column, name: str) -> pa.ChunkedArray:

@@ -91,7 +91,7 @@ class Link(Stored):
         >>> Link.build([0, 0, 2], parents=3).form
         'monotone'
         """
-        numbers = row_numbers(rows, "the parent rows")
+        numbers = row_numbers(rows, "rows")
         handle = call("link.build", numbers, _checks.integer("parents", parents))
         return cls._of(handle, Labels(labels_of_rows(rows)))
 
@@ -132,7 +132,7 @@ class Link(Stored):
 
     def forward_each(self, rows: Column) -> pa.Int64Array:
         """Return the parent rows of the given children; null for an orphan or past the end."""
-        return call("link.forward_each", self._handle, row_numbers(rows, "the child rows"))
+        return call("link.forward_each", self._handle, row_numbers(rows, "rows"))
 
     def backward(self, parent: int) -> Sequence[int] | None:
         """Return a parent's child rows, ascending; None past the end.
@@ -173,11 +173,11 @@ class Link(Stored):
         >>> Link.build([2, 0, None, 2], parents=3).children_of([2]).to_pylist()
         [0, 3]
         """
-        return call("link.children_of", self._handle, selection(parents, "the parents"))
+        return call("link.children_of", self._handle, selection(parents, "parents"))
 
     def parents_of(self, children: Column) -> pa.Int64Array:
         """Return the distinct parent rows, ascending, of the children that a mask or rows pick."""
-        return call("link.parents_of", self._handle, selection(children, "the children"))
+        return call("link.parents_of", self._handle, selection(children, "children"))
 
     def orphans(self) -> pa.Int64Array:
         """Return the rows of the children that have no parent."""
