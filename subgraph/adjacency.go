@@ -39,6 +39,13 @@ func (g *Graph) EdgeNumbers(ctx context.Context, direction Direction) ([]uint32,
 	return runs.Rows, err
 }
 
+// BySource returns the lists that the graph stores: each edge once, under its
+// source, also if the graph is undirected. They cost nothing.
+func (g *Graph) BySource() Adjacency { return Adjacency{g.out.Offsets, g.out.Values} }
+
+// EdgeNumbersBySource returns the edge behind each entry of BySource.
+func (g *Graph) EdgeNumbersBySource() []uint32 { return g.out.Rows }
+
 // Cost returns the work that the next call of Adjacency will do: none if the
 // lists are built, else Size.
 func (g *Graph) Cost(direction Direction) int {
@@ -133,25 +140,32 @@ func (g *Graph) Simple(ctx context.Context) (Adjacency, error) {
 		if err != nil {
 			return Adjacency{}, err
 		}
-		arena, n := mem.Of(ctx), g.NodeCount()
-		offsets := mem.Raw[uint32](arena, n+1)
-		offsets[0] = 0
-		if err := both.countOthers(ctx, offsets[1:]); err != nil {
-			return Adjacency{}, err
+		return both.Distinct(ctx)
+	})
+}
+
+// Distinct returns the lists without loops and repeats: a itself if it has none.
+func (a Adjacency) Distinct(ctx context.Context) (Adjacency, error) {
+	arena, n := mem.Of(ctx), len(a.Offsets)-1
+	offsets := mem.Raw[uint32](arena, n+1)
+	offsets[0] = 0
+	if err := a.countOthers(ctx, offsets[1:]); err != nil {
+		return Adjacency{}, err
+	}
+	total := uint32(0)
+	for node, count := range offsets {
+		total += count
+		offsets[node] = total
+	}
+	if int(total) == len(a.Nodes) {
+		mem.Free(arena, offsets)
+		return a, nil
+	}
+	nodes := mem.Raw[uint32](arena, int(total))
+	return Adjacency{offsets, nodes}, par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
+		for node := uint32(lo); node < uint32(hi); node++ {
+			copyOthers(nodes[offsets[node]:offsets[node+1]], a.Of(node), node)
 		}
-		for node := range n {
-			offsets[node+1] += offsets[node]
-		}
-		if int(offsets[n]) == len(both.Nodes) {
-			mem.Free(arena, offsets)
-			return both, nil
-		}
-		nodes := mem.Raw[uint32](arena, int(offsets[n]))
-		return Adjacency{offsets, nodes}, par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
-			for node := uint32(lo); node < uint32(hi); node++ {
-				copyOthers(nodes[offsets[node]:offsets[node+1]], both.Of(node), node)
-			}
-		})
 	})
 }
 

@@ -72,11 +72,14 @@ func assemble(ctx context.Context, ids *keymap.Domain, out group.Runs, edges Edg
 	mem.Hold(arena, edges.Rows)
 	holdAttributes(arena, edges.Attributes)
 	holdAttributes(arena, nodeAttributes)
-	return &Graph{arena: arena, ids: ids.Share(ctx), out: out, edges: edges, nodeAttributes: nodeAttributes}
+	return &Graph{
+		arena: arena, ids: ids.Share(ctx), out: out, edges: edges, nodeAttributes: nodeAttributes,
+		weights: weights{perEdge: edges.Weights, kept: true, arena: arena},
+	}
 }
 
 // inspect checks the columns against the topology and notes the weights' signs.
-func (g *Graph) inspect(ctx context.Context) (err error) {
+func (g *Graph) inspect(ctx context.Context) error {
 	e, n := g.edges, g.EdgeCount()
 	typed, timed := e.Types != nil, e.ValidFrom != nil || e.ValidTo != nil
 	if e.Weights != nil && len(e.Weights) != n || e.Rows != nil && len(e.Rows) != n ||
@@ -101,8 +104,7 @@ func (g *Graph) inspect(ctx context.Context) (err error) {
 			return fault.New(fault.OutOfRange, "edge %d has type number %d of %d", edge, e.TypeCodes[edge], types)
 		}
 	}
-	g.signs, err = g.signsOf(ctx, e.Weights)
-	return err
+	return g.weigh(ctx)
 }
 
 // Columns describes a graph by Arrow columns, of which all but Sources and

@@ -64,17 +64,13 @@ func (c Columns) copyEdges(ctx context.Context) (edges Edges, err error) {
 // copyColumn returns n values of the given type, with null in place of each
 // null. A nil column is all null.
 func copyColumn[T any](ctx context.Context, from *arrow.Chunked, dtype arrow.DataType, n int, null T) ([]T, error) {
-	values := mem.Raw[T](mem.Of(ctx), n)
 	if from == nil {
-		return values, par.For(ctx, n, edgeGrain, func(_, lo, hi int) {
-			for i := lo; i < hi; i++ {
-				values[i] = null
-			}
-		})
+		return filled(ctx, n, null)
 	}
 	if !arrow.TypeEqual(from.DataType(), dtype) || from.Len() != n {
 		return nil, fault.New(fault.InvalidType, "expected %d values of %s, got %d of %s", n, dtype, from.Len(), from.DataType())
 	}
+	values := mem.Raw[T](mem.Of(ctx), n)
 	rest := values
 	for _, chunk := range from.Chunks() {
 		in, out, nulls := column.Values[T](chunk), rest, chunk.NullN() > 0
@@ -92,4 +88,13 @@ func copyColumn[T any](ctx context.Context, from *arrow.Chunked, dtype arrow.Dat
 		}
 	}
 	return values, nil
+}
+
+func filled[T any](ctx context.Context, n int, value T) ([]T, error) {
+	values := mem.Raw[T](mem.Of(ctx), n)
+	return values, par.For(ctx, n, edgeGrain, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			values[i] = value
+		}
+	})
 }

@@ -3,16 +3,21 @@ package subgraph
 import (
 	"context"
 
-	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
 	"macrame/link/gather"
-	"macrame/link/keymap"
+	"macrame/link/group"
 )
 
-// cut returns the graph of some nodes (nil for all) and edges, whose ends are
-// already numbered for it.
-func (g *Graph) cut(ctx context.Context, nodes, edges, sources, targets []uint32) (view View, err error) {
+// View is a graph cut from another, with the numbers that its nodes and edges
+// have there. FromNodes is nil if it keeps all nodes.
+type View struct {
+	*Graph
+	FromNodes, FromEdges []uint32
+}
+
+// cut returns the view of some nodes (nil for all) and edges, given its lists.
+func (g *Graph) cut(ctx context.Context, nodes, edges []uint32, out group.Runs) (view View, err error) {
 	ids, nodeAttributes := g.ids, g.nodeAttributes
 	if nodes != nil {
 		if ids, err = g.ids.Subset(ctx, nodes); err != nil {
@@ -26,9 +31,90 @@ func (g *Graph) cut(ctx context.Context, nodes, edges, sources, targets []uint32
 	if err != nil {
 		return view, err
 	}
-	kept.Sources, kept.Targets = sources, targets
-	graph, err := FromCodes(ctx, ids, kept, nodeAttributes...)
-	return View{graph, nodes, edges}, err
+	view = View{assemble(ctx, ids, out, kept, nodeAttributes), nodes, edges}
+	return view, view.weigh(ctx)
+}
+
+// sift returns the lists by source of some nodes (nil for all), less the
+// entries that kept lacks, in their order and with their old numbers. kept is a
+// set of targets if nodes are given, else of edges.
+func (g *Graph) sift(ctx context.Context, nodes []uint32, kept set) (group.Runs, error) {
+	n := g.NodeCount()
+	if nodes != nil {
+		n = len(nodes)
+	}
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	// Each block first packs its entries at the start of its own stretch.
+	stretches := make([]uint32, par.Blocks(n, nodeGrain)+1)
+	for block := range stretches {
+		if nodes == nil {
+			stretches[block] = g.out.Offsets[min(block*nodeGrain, n)]
+		} else if block > 0 {
+			stretches[block] = stretches[block-1] + uint32(g.outDegrees(nodes[(block-1)*nodeGrain:min(block*nodeGrain, n)]))
+		}
+	}
+	entries := mem.Raw[uint64](scratch, int(stretches[len(stretches)-1]))
+	offsets, starts := mem.Raw[uint32](mem.Of(ctx), n+1), make([]uint32, len(stretches))
+	offsets[0] = 0
+	err := par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
+		if into := entries[stretches[lo/nodeGrain]:]; nodes == nil {
+			siftByEdge(&g.out, lo, kept, into, offsets[lo+1:hi+1])
+		} else {
+			siftByTarget(&g.out, nodes[lo:hi], kept, into, offsets[lo+1:hi+1])
+		}
+		starts[lo/nodeGrain+1] = offsets[hi]
+	})
+	if err != nil {
+		return group.Runs{}, err
+	}
+	for block := 1; block < len(starts); block++ {
+		starts[block] += starts[block-1]
+	}
+	total := int(starts[len(starts)-1])
+	sifted := group.Runs{Offsets: offsets, Values: mem.Raw[uint32](mem.Of(ctx), total), Rows: mem.Raw[uint32](mem.Of(ctx), total)}
+	return sifted, par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
+		start, end := starts[lo/nodeGrain], starts[lo/nodeGrain+1]
+		for node := lo + 1; node <= hi; node++ {
+			offsets[node] += start
+		}
+		targets, edges := sifted.Values[start:end], sifted.Rows[start:end]
+		for i, entry := range entries[stretches[lo/nodeGrain]:][:len(targets)] {
+			targets[i], edges[i] = uint32(entry>>32), uint32(entry)
+		}
+	})
+}
+
+// siftByEdge packs the kept entries of consecutive nodes, and notes where each node's end.
+func siftByEdge(lists *group.Runs, first int, kept set, into []uint64, ends []uint32) {
+	count, at, targets, edges := 0, int(lists.Offsets[first]), lists.Values, lists.Rows[:len(lists.Values)]
+	for i, end := range lists.Offsets[first+1:][:len(ends)] {
+		for ; at < int(end); at++ {
+			into[count] = uint64(targets[at])<<32 | uint64(edges[at])
+			count += kept.has(edges[at])
+		}
+		ends[i] = uint32(count)
+	}
+}
+
+func siftByTarget(lists *group.Runs, nodes []uint32, kept set, into []uint64, ends []uint32) {
+	count := 0
+	for i, node := range nodes {
+		start, end := lists.Offsets[node], lists.Offsets[node+1]
+		edges := lists.Rows[start:end]
+		for at, target := range lists.Values[start:end] {
+			into[count] = uint64(target)<<32 | uint64(edges[at])
+			count += kept.has(target)
+		}
+		ends[i] = uint32(count)
+	}
+}
+
+func (g *Graph) outDegrees(nodes []uint32) (total int) {
+	for _, node := range nodes {
+		total += int(g.out.Offsets[node+1] - g.out.Offsets[node])
+	}
+	return total
 }
 
 // take returns the columns of the numbered edges. Rows is never nil in them.
@@ -53,40 +139,9 @@ func (e Edges) take(ctx context.Context, edges []uint32) (_ Edges, err error) {
 // pick replaces a column by some of its rows, unless it is absent or an
 // earlier pick failed.
 func pick[T uint32 | int64 | float64](ctx context.Context, values *[]T, rows []uint32, err *error) {
-	switch {
-	case *values == nil || *err != nil:
-	case len(rows) == 0:
-		*values = []T{}
-	default:
+	if *values != nil && *err == nil {
 		*values, *err = gather.Slice(ctx, *values, rows)
 	}
-}
-
-// endsOf returns a copy of the ends of the numbered edges.
-func (g *Graph) endsOf(ctx context.Context, edges []uint32) (sources, targets []uint32, err error) {
-	sources, targets, err = g.EdgeList(ctx)
-	pick(ctx, &sources, edges, &err)
-	pick(ctx, &targets, edges, &err)
-	return sources, targets, err
-}
-
-// selected returns the numbers below n that choose keeps, ascending and never
-// nil. choose writes those of a block to out and returns their count.
-func selected(ctx context.Context, n int, choose func(lo, hi int, out []uint32) int) ([]uint32, error) {
-	scratch := mem.NewArena()
-	defer scratch.Release()
-	chosen, starts := mem.Raw[uint32](scratch, n), make([]int, par.Blocks(n, edgeGrain)+1)
-	err := par.For(ctx, n, edgeGrain, func(_, lo, hi int) { starts[lo/edgeGrain+1] = choose(lo, hi, chosen[lo:hi]) })
-	if err != nil {
-		return nil, err
-	}
-	for block := 1; block < len(starts); block++ {
-		starts[block] += starts[block-1]
-	}
-	packed := mem.Raw[uint32](mem.Of(ctx), starts[len(starts)-1])
-	return packed, par.For(ctx, n, edgeGrain, func(_, lo, _ int) {
-		copy(packed[starts[lo/edgeGrain]:starts[lo/edgeGrain+1]], chosen[lo:])
-	})
 }
 
 // oneIf compiles to a flag, not a branch.
@@ -95,65 +150,4 @@ func oneIf(condition bool) int {
 		return 1
 	}
 	return 0
-}
-
-// nodesWhere returns the nodes that are in one of the lists, or else in none.
-func (g *Graph) nodesWhere(ctx context.Context, listed bool, lists ...[]uint32) ([]uint32, error) {
-	scratch := mem.NewArena()
-	defer scratch.Release()
-	marks := mem.Make[bool](scratch, g.NodeCount())
-	for _, list := range lists {
-		err := par.Serial(ctx, len(list), edgeGrain, func(lo, hi int) {
-			for _, node := range list[lo:hi] {
-				marks[node] = true
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return selected(ctx, len(marks), func(lo, hi int, out []uint32) (count int) {
-		for i, mark := range marks[lo:hi] {
-			out[count] = uint32(lo + i)
-			count += oneIf(mark == listed)
-		}
-		return count
-	})
-}
-
-// numbering returns the rank of each of n nodes among those kept, or keymap.NoRow.
-func numbering(arena *mem.Arena, kept []uint32, n int) []uint32 {
-	ranks := mem.Raw[uint32](arena, n)
-	for node := range ranks {
-		ranks[node] = keymap.NoRow
-	}
-	for rank, node := range kept {
-		ranks[node] = uint32(rank)
-	}
-	return ranks
-}
-
-func renumber(ctx context.Context, ranks, sources, targets []uint32) error {
-	return par.For(ctx, len(sources), edgeGrain, func(_, lo, hi int) {
-		sources, targets := sources[lo:hi], targets[lo:hi]
-		for i, source := range sources {
-			sources[i], targets[i] = ranks[source], ranks[targets[i]]
-		}
-	})
-}
-
-func (g *Graph) checkEdges(ctx context.Context, numbers []uint32) error {
-	count := g.EdgeCount()
-	at, err := firstWhere(ctx, len(numbers), func(lo, hi int) int {
-		for i := lo; i < hi; i++ {
-			if int(numbers[i]) >= count || i > 0 && numbers[i] <= numbers[i-1] {
-				return i - lo
-			}
-		}
-		return -1
-	})
-	if at >= 0 {
-		return fault.New(fault.OutOfRange, "edge numbers must ascend and stay below %d, unlike %d", count, numbers[at])
-	}
-	return err
 }

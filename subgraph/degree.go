@@ -51,6 +51,9 @@ func (g *Graph) DistinctDegree(ctx context.Context, node uint32, direction Direc
 
 // Degrees returns the Degree of every node.
 func (g *Graph) Degrees(ctx context.Context, direction Direction) ([]uint32, error) {
+	if g.DegreeCost(direction) > 0 {
+		return g.countDegrees(ctx, g.effective(direction) == Both)
+	}
 	first, second, err := g.sides(ctx, direction)
 	if err != nil {
 		return nil, err
@@ -62,6 +65,34 @@ func (g *Graph) Degrees(ctx context.Context, direction Direction) ([]uint32, err
 		}
 		for node := lo; second.Offsets != nil && node < hi; node++ {
 			degrees[node] += second.Offsets[node+1] - second.Offsets[node]
+		}
+	})
+}
+
+// countDegrees counts targets, which is several times cheaper than listing them.
+func (g *Graph) countDegrees(ctx context.Context, plusOut bool) ([]uint32, error) {
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	n := g.NodeCount()
+	workers := max(min(par.Workers(ctx), g.EdgeCount()/max(n, edgeGrain)), 1)
+	counts := mem.Make[uint32](scratch, workers*n)
+	err := par.For(par.WithWorkers(ctx, workers), g.EdgeCount(), edgeGrain, func(worker, lo, hi int) {
+		counts := counts[worker*n:][:n]
+		for _, target := range g.out.Values[lo:hi] {
+			counts[target]++
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	degrees := mem.Raw[uint32](mem.Of(ctx), n)
+	return degrees, par.For(ctx, n, edgeGrain, func(_, lo, hi int) {
+		for node := lo; node < hi; node++ {
+			degree := uint32(oneIf(plusOut)) * (g.out.Offsets[node+1] - g.out.Offsets[node])
+			for at := node; at < len(counts); at += n {
+				degree += counts[at]
+			}
+			degrees[node] = degree
 		}
 	})
 }

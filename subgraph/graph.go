@@ -32,13 +32,13 @@ type Graph struct {
 	ids            *keymap.Domain
 	nodeAttributes []Attribute
 	edges          Edges // without Sources and Targets, which out implies
-	signs          weightSigns
+	weights        weights
 
 	out      group.Runs // targets and edge numbers by source
 	in, both lazy.Value[group.Runs]
 	simple   lazy.Value[Adjacency]
 	ends     lazy.Value[edgeList]
-	aligned  [Both + 1]lazy.Value[[]float64]
+	eras     lazy.Value[[]era]
 }
 
 type edgeList struct{ sources, targets []uint32 }

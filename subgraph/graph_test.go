@@ -91,7 +91,7 @@ func requireModel(t *testing.T, g *Graph, want []plainEdge) {
 		}
 		return got
 	}
-	for _, direction := range []Direction{Both, In, Out} {
+	for _, direction := range []Direction{In, Both, Out} {
 		degrees := must(g.Degrees(ctx, direction))
 		lists, edges := must(g.Adjacency(ctx, direction)), must(g.EdgeNumbers(ctx, direction))
 		require.True(t, slices.Equal(entries[g.effective(direction)], flatten(lists, edges)), "direction %d", direction)
@@ -101,7 +101,7 @@ func requireModel(t *testing.T, g *Graph, want []plainEdge) {
 			}
 		}
 		weights := must(g.Weights(ctx, direction, Weighting{}))
-		require.True(t, weights == nil && !g.signs.varied || slices.EqualFunc(weights, edges, func(w float64, edge uint32) bool { return w == want[edge].weight }))
+		require.True(t, weights == nil && !g.weights.signs.varied || slices.EqualFunc(weights, edges, func(w float64, edge uint32) bool { return w == want[edge].weight }))
 	}
 	var others []entry
 	for _, e := range entries[Both] {
@@ -147,7 +147,7 @@ func TestListsAndViewsAgreeWithAModel(t *testing.T) {
 		requireModel(t, must(g.KeepEdges(ctx, odd)), where(edges, func(e plainEdge) bool { return e.row%2 == 1 }))
 		requireModel(t, must(g.Window(ctx, 30, 40)).Graph, where(edges, func(e plainEdge) bool { return e.from < 40 && e.to > 30 }))
 		requireModel(t, must(g.Simplify(ctx, Sum)), summed(edges, undirected))
-		for _, share := range []int{2, 60} {
+		for _, share := range []int{2, 60, 300} {
 			var nodes []uint32
 			chosen := map[int64]bool{}
 			for range g.NodeCount() / share {
@@ -215,6 +215,9 @@ func TestWeights(t *testing.T) {
 	require.Nil(t, must(g.Weights(ctx, Out, Unweighted)))
 	require.Nil(t, must(g.Weights(ctx, Out, WeightsOf([]float64{1, 1, 1}))))
 	require.Equal(t, []float64{7, 9, 0}, must(g.Weights(ctx, Out, WeightsOf([]float64{7, math.Copysign(0, -1), 9}))))
+	other := must(g.Reweighted(ctx, []float64{7, 8, 9})).Weighting()
+	require.Equal(t, []float64{7, 8, 9}, must(g.Weights(ctx, In, other)))
+	require.Zero(t, g.WeightsCost(In, other))
 	for _, bad := range [][]float64{{1}, {1, math.NaN(), 1}, {1, 1, math.Inf(1)}} {
 		_, err = g.Weights(ctx, Out, WeightsOf(bad))
 		require.ErrorIs(t, err, fault.InvalidValue)
@@ -224,7 +227,7 @@ func TestWeights(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	ctx := t.Context()
 	g := graphOf(t, ctx, []plainEdge{{1, 2, 1, 0, 1, 0}, {2, 1, 1, 0, 1, 1}}, false)
-	_, err := g.KeepEdges(ctx, []uint32{1, 0})
+	_, err := g.KeepEdges(ctx, []uint32{1, 2})
 	require.ErrorIs(t, err, fault.OutOfRange)
 	_, err = g.Induced(ctx, []uint32{2})
 	require.ErrorIs(t, err, fault.OutOfRange)

@@ -32,78 +32,91 @@ func (g *Graph) Simplify(ctx context.Context, how Merge) (*Graph, error) {
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	isFirst, merged, err := g.mergeParallel(mem.With(ctx, scratch), how)
+	blocks, err := g.findParallels(ctx, scratch, how)
 	if err != nil {
 		return nil, err
 	}
-	edges, err := selected(mem.With(ctx, scratch), len(isFirst), func(lo, hi int, out []uint32) (count int) {
-		for i, first := range isFirst[lo:hi] {
-			out[count] = uint32(lo + i)
-			count += oneIf(first)
+	kept := newSet(scratch, g.EdgeCount())
+	for _, block := range blocks {
+		if err := kept.add(ctx, block.dropped); err != nil {
+			return nil, err
 		}
-		return count
+	}
+	kept.invert(g.EdgeCount())
+	columns := Edges{Rows: g.edges.Rows, Undirected: g.edges.Undirected}
+	if how != Count {
+		columns.Weights = g.edges.Weights
+	}
+	bare := Graph{ids: g.ids, nodeAttributes: g.nodeAttributes, out: g.out, edges: columns}
+	view, err := bare.keepEdges(ctx, kept)
+	mem.Free(mem.Of(ctx), view.FromEdges)
+	if err != nil || how == NoMerge {
+		return view.Graph, err
+	}
+	if view.edges.Weights == nil {
+		if view.edges.Weights, err = filled(ctx, view.EdgeCount(), 1.0); err != nil {
+			return nil, err
+		}
+	}
+	err = par.For(ctx, len(blocks), 8, func(_, lo, hi int) {
+		for _, block := range blocks[lo:hi] {
+			for _, m := range block.merged {
+				view.edges.Weights[kept.rank(m.edge)] = m.weight
+			}
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	kept, err := Edges{Weights: merged, Rows: g.edges.Rows, Undirected: g.edges.Undirected}.take(ctx, edges)
-	if err != nil {
-		return nil, err
-	}
-	if kept.Sources, kept.Targets, err = g.endsOf(mem.With(ctx, scratch), edges); err != nil {
-		return nil, err
-	}
-	return FromCodes(ctx, g.ids, kept, g.nodeAttributes...)
+	return view.Graph, view.weigh(ctx)
 }
 
-// mergeParallel marks the first of each set of parallel edges and gives it the
-// weight of the set. An edge without parallels keeps its place untouched, so
-// that a nearly simple graph costs few scattered writes.
-func (g *Graph) mergeParallel(ctx context.Context, how Merge) (isFirst []bool, merged []float64, err error) {
+// parallels are the edges of some nodes that Simplify changes.
+type parallels struct {
+	dropped []uint32
+	merged  []mergedEdge
+}
+
+type mergedEdge struct {
+	edge   uint32
+	weight float64
+}
+
+func (g *Graph) findParallels(ctx context.Context, arena *mem.Arena, how Merge) ([]parallels, error) {
 	lists, err := g.runs(ctx, Out)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	weights := g.edges.Weights
-	isFirst = mem.Raw[bool](mem.Of(ctx), g.EdgeCount())
-	if how != NoMerge {
-		merged = mem.Raw[float64](mem.Of(ctx), g.EdgeCount())
-	}
-	err = par.For(ctx, g.EdgeCount(), edgeGrain, func(_, lo, hi int) {
-		for edge := lo; edge < hi; edge++ {
-			isFirst[edge] = true
-		}
-		if weights != nil && how != Count {
-			copy(merged[lo:hi], weights[lo:hi])
-		} else if how != NoMerge {
-			for edge := lo; edge < hi; edge++ {
-				merged[edge] = 1
-			}
-		}
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return isFirst, merged, par.For(ctx, g.NodeCount(), nodeGrain, func(_, lo, hi int) {
+	blocks := make([]parallels, par.Blocks(g.NodeCount(), nodeGrain))
+	return blocks, par.For(ctx, g.NodeCount(), nodeGrain, func(_, lo, hi int) {
+		var found parallels
 		for node := uint32(lo); node < uint32(hi); node++ {
 			far, edges := lists.Values[lists.Offsets[node]:lists.Offsets[node+1]], edgesOf(lists, node)
-			for start, end := 0, 0; start < len(far); start = end {
-				for end++; end < len(far) && far[end] == far[start]; end++ {
-				}
-				// An undirected set is listed from both ends; the lower one merges it.
-				if end-start == 1 && far[start] != node || g.edges.Undirected && far[start] < node {
-					continue
-				}
-				for _, edge := range edges[start:end] {
-					isFirst[edge] = false
-				}
-				isFirst[edges[start]] = far[start] != node
-				if how != NoMerge {
-					merged[edges[start]] = how.of(weights, edges[start:end])
+			for start, end := nextRun(far, 0, node); start < end; start, end = nextRun(far, end, node) {
+				switch {
+				case far[start] == node:
+					found.dropped = mem.Append(arena, found.dropped, edges[start:end]...)
+				case g.Directed() || far[start] > node: // or else the other end has merged them
+					found.dropped = mem.Append(arena, found.dropped, edges[start+1:end]...)
+					found.merged = mem.Append(arena, found.merged, mergedEdge{edges[start], how.of(g.edges.Weights, edges[start:end])})
 				}
 			}
 		}
+		blocks[lo/nodeGrain] = found
 	})
+}
+
+// nextRun returns the next run of loops or of parallel edges in a node's list,
+// or an empty one.
+func nextRun(far []uint32, from int, self uint32) (start, end int) {
+	for start = from; start < len(far); start++ {
+		if far[start] == self || start+1 < len(far) && far[start+1] == far[start] {
+			break
+		}
+	}
+	for end = start; end < len(far) && far[end] == far[start]; end++ {
+	}
+	return start, end
 }
 
 func (how Merge) of(weights []float64, edges []uint32) float64 {

@@ -2,10 +2,8 @@ package subgraph
 
 import (
 	"context"
-	"slices"
 
 	"macrame/internal/column"
-	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
 	"macrame/link/gather"
@@ -25,8 +23,8 @@ func (g *Graph) EdgeTable(ctx context.Context) (_ []Attribute, err error) {
 
 // EdgeTableOf is EdgeTable for the numbered edges, in the order given.
 func (g *Graph) EdgeTableOf(ctx context.Context, numbers []uint32) (_ []Attribute, err error) {
-	if len(numbers) > 0 && int(slices.Max(numbers)) >= g.EdgeCount() {
-		return nil, fault.New(fault.OutOfRange, "there is no edge number %d", slices.Max(numbers))
+	if err := checkBelow(numbers, g.EdgeCount(), "edge"); err != nil {
+		return nil, err
 	}
 	edges := g.edges
 	edges.Attributes = nil

@@ -5,23 +5,20 @@ import (
 	"context"
 	"slices"
 
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/bitutil"
+
+	"macrame/internal/column"
 	"macrame/internal/fault"
 	"macrame/internal/mem"
 )
-
-// View is a graph cut from another, with the numbers that its nodes and edges
-// have there. FromNodes is nil if all were kept.
-type View struct {
-	*Graph
-	FromNodes, FromEdges []uint32
-}
 
 // Undirected returns the same edges without direction, in O(1) time.
 func (g *Graph) Undirected(ctx context.Context) *Graph {
 	edges := g.edges
 	edges.Undirected = true
 	view := assemble(ctx, g.ids, g.out, edges, g.nodeAttributes)
-	view.signs = g.signs
+	view.weights.signs = g.weights.signs
 	if both, built := g.both.Peek(); built {
 		both.Hold(view.arena)
 		view.both.Set(both)
@@ -40,181 +37,132 @@ func (g *Graph) Reverse(ctx context.Context) (*Graph, error) {
 		return nil, err
 	}
 	view := assemble(ctx, g.ids, in, g.edges, g.nodeAttributes)
-	view.signs = g.signs
+	view.weights.signs = g.weights.signs
 	g.out.Hold(view.arena)
 	view.in.Set(g.out)
 	return view, nil
 }
 
-// KeepEdges returns the graph of the same nodes and the given edges, whose
-// numbers must ascend.
-func (g *Graph) KeepEdges(ctx context.Context, ascending []uint32) (*Graph, error) {
-	if err := g.checkEdges(ctx, ascending); err != nil {
-		return nil, err
-	}
+// KeepEdges returns the graph of the same nodes and the numbered edges, which
+// keep their order.
+func (g *Graph) KeepEdges(ctx context.Context, edges []uint32) (*Graph, error) {
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	sources, targets, err := g.endsOf(mem.With(ctx, scratch), ascending)
+	kept, err := setOf(mem.With(ctx, scratch), edges, g.EdgeCount(), "edge")
 	if err != nil {
 		return nil, err
 	}
-	view, err := g.cut(ctx, nil, ascending, sources, targets)
+	view, err := g.keepEdges(ctx, kept)
+	mem.Free(mem.Of(ctx), view.FromEdges)
 	return view.Graph, err
 }
 
-// Induced returns the given nodes, in any order, with the edges among them. A
-// few nodes cost only as much as they have edges.
-func (g *Graph) Induced(ctx context.Context, nodes []uint32) (View, error) {
-	if err := g.checkNodes(nodes); err != nil {
+// FilterEdges is KeepEdges by a boolean for each edge; null counts as false.
+func (g *Graph) FilterEdges(ctx context.Context, mask *arrow.Chunked) (View, error) {
+	if mask.DataType().ID() != arrow.BOOL {
+		return View{}, fault.New(fault.InvalidType, "the mask must hold booleans, not %s", mask.DataType())
+	}
+	if mask.Len() != g.EdgeCount() {
+		return View{}, fault.New(fault.InvalidValue, "the mask has %d values for %d edges; compute it from the graph's own edges", mask.Len(), g.EdgeCount())
+	}
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	kept, valid, at := newSet(scratch, mask.Len()), newSet(scratch, mask.Len()), 0
+	for _, chunk := range mask.Chunks() {
+		flags, validity := column.Buffer(chunk, 1), column.Buffer(chunk, 0)
+		if chunk.NullN() == 0 {
+			validity = flags
+		}
+		bitutil.CopyBitmap(flags, chunk.Data().Offset(), chunk.Len(), mem.Bytes(kept.words), at)
+		bitutil.CopyBitmap(validity, chunk.Data().Offset(), chunk.Len(), mem.Bytes(valid.words), at)
+		at += chunk.Len()
+	}
+	for i, word := range valid.words {
+		kept.words[i] &= word
+	}
+	return g.keepEdges(ctx, kept)
+}
+
+func (g *Graph) keepEdges(ctx context.Context, kept set) (View, error) {
+	edges, err := kept.count(ctx)
+	if err != nil {
 		return View{}, err
 	}
-	if g.InducedCost(nodes) < g.Size() {
-		nodes = append([]uint32{}, nodes...)
-		slices.Sort(nodes)
-		return g.inducedByLists(ctx, slices.Compact(nodes))
+	out := g.out
+	if len(edges) < g.EdgeCount() {
+		if out, err = g.sift(ctx, nil, kept); err != nil {
+			return View{}, err
+		}
+		if err := kept.renumber(ctx, out.Rows); err != nil {
+			return View{}, err
+		}
 	}
-	return g.inducedByScan(ctx, true, nodes)
+	return g.cut(ctx, nil, edges, out)
+}
+
+// Induced returns the given nodes, in any order, with the edges among them. It
+// reads only their edges, and a bit for each node of the graph.
+func (g *Graph) Induced(ctx context.Context, nodes []uint32) (View, error) {
+	return g.keepNodes(ctx, nodes, true)
 }
 
 // Without returns the graph less the given nodes, in any order, and their edges.
 func (g *Graph) Without(ctx context.Context, nodes []uint32) (View, error) {
-	if err := g.checkNodes(nodes); err != nil {
-		return View{}, err
-	}
-	return g.inducedByScan(ctx, false, nodes)
+	return g.keepNodes(ctx, nodes, false)
 }
 
-func (g *Graph) checkNodes(nodes []uint32) error {
-	if len(nodes) > 0 && int(slices.Max(nodes)) >= g.NodeCount() {
-		return fault.New(fault.OutOfRange, "there is no node number %d", slices.Max(nodes))
-	}
-	return nil
-}
-
-func (g *Graph) inducedByScan(ctx context.Context, listed bool, list []uint32) (View, error) {
-	nodes, err := g.nodesWhere(ctx, listed, list)
-	if err != nil {
-		return View{}, err
-	}
-	scratch := mem.NewArena()
-	defer scratch.Release()
-	renumbered := numbering(scratch, nodes, g.NodeCount())
-	sources, targets, err := g.EdgeList(ctx)
-	if err != nil {
-		return View{}, err
-	}
-	edges, err := selected(ctx, g.EdgeCount(), func(lo, hi int, out []uint32) (count int) {
-		targets := targets[lo:hi]
-		for i, source := range sources[lo:hi] {
-			out[count] = uint32(lo + i)
-			count += int(^(renumbered[source] | renumbered[targets[i]]) >> 31)
-		}
-		return count
-	})
-	if err != nil {
-		return View{}, err
-	}
-	if sources, targets, err = g.endsOf(mem.With(ctx, scratch), edges); err != nil {
-		return View{}, err
-	}
-	if err := renumber(ctx, renumbered, sources, targets); err != nil {
-		return View{}, err
-	}
-	return g.cut(ctx, nodes, edges, sources, targets)
-}
-
-// InducedCost returns the work of Induced, which is Size at most.
+// InducedCost returns the work of Induced.
 func (g *Graph) InducedCost(nodes []uint32) int {
-	// Searching and sorting take this many times longer an edge than a scan.
-	const searchCost, mostSearched = 16, 1 << 20
-	entries := len(nodes)
-	for _, node := range nodes[:min(len(nodes), mostSearched)] {
-		if int(node) < g.NodeCount() {
-			entries += len(edgesOf(g.out, node))
-		}
-	}
-	if entries > mostSearched {
+	if len(nodes) > edgeGrain || checkBelow(nodes, g.NodeCount(), "node") != nil {
 		return g.Size()
 	}
-	return min(searchCost*entries, g.Size())
+	return len(nodes) + g.outDegrees(nodes) + g.NodeCount()/64
 }
 
-func (g *Graph) inducedByLists(ctx context.Context, nodes []uint32) (View, error) {
-	type found struct{ edge, source, target uint32 }
-	var among []found
-	for source, node := range nodes {
-		// Both lists ascend, so each search starts where the last one ended.
-		target := 0
-		for at := g.out.Offsets[node]; at < g.out.Offsets[node+1]; at++ {
-			skipped, kept := slices.BinarySearch(nodes[target:], g.out.Values[at])
-			if target += skipped; kept {
-				among = append(among, found{g.out.Rows[at], uint32(source), uint32(target)})
-			}
-		}
-	}
-	slices.SortFunc(among, func(a, b found) int { return cmp.Compare(a.edge, b.edge) })
-	edges, sources, targets := make([]uint32, len(among)), make([]uint32, len(among)), make([]uint32, len(among))
-	for i, f := range among {
-		edges[i], sources[i], targets[i] = f.edge, f.source, f.target
-	}
-	return g.cut(ctx, nodes, edges, sources, targets)
-}
-
-// Window returns the edges whose interval overlaps [start, end), and only the
-// nodes that they touch.
-func (g *Graph) Window(ctx context.Context, start, end int64) (View, error) {
-	if g.edges.ValidFrom == nil {
-		return View{}, errUntimed()
-	}
-	if start >= end {
-		return View{}, fault.New(fault.InvalidValue, "a window must start before it ends")
-	}
-	edges, err := selected(ctx, g.EdgeCount(), func(lo, hi int, out []uint32) (count int) {
-		to := g.edges.ValidTo[lo:hi]
-		for i, from := range g.edges.ValidFrom[lo:hi] {
-			out[count] = uint32(lo + i)
-			count += oneIf(from < end) & oneIf(to[i] > start)
-		}
-		return count
-	})
+func (g *Graph) keepNodes(ctx context.Context, list []uint32, listed bool) (View, error) {
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	kept, err := setOf(mem.With(ctx, scratch), list, g.NodeCount(), "node")
 	if err != nil {
 		return View{}, err
+	}
+	if !listed {
+		kept.invert(g.NodeCount())
+	}
+	nodes, err := kept.count(ctx)
+	if err != nil {
+		return View{}, err
+	}
+	out, err := g.sift(ctx, nodes, kept)
+	if err := cmp.Or(err, kept.renumber(ctx, out.Values)); err != nil {
+		return View{}, err
+	}
+	edges, err := g.renumberEdges(ctx, out.Rows)
+	if err != nil {
+		return View{}, err
+	}
+	return g.cut(ctx, nodes, edges, out)
+}
+
+// renumberEdges replaces distinct edge numbers by their ranks, and returns them ascending.
+func (g *Graph) renumberEdges(ctx context.Context, numbers []uint32) ([]uint32, error) {
+	// Sorting one takes about as long as passing over this many in a set.
+	const sortCost = 2048
+	if len(numbers) < g.EdgeCount()/sortCost {
+		edges := append([]uint32{}, numbers...)
+		slices.Sort(edges)
+		for i, edge := range numbers {
+			rank, _ := slices.BinarySearch(edges, edge)
+			numbers[i] = uint32(rank)
+		}
+		return edges, nil
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	sources, targets, err := g.endsOf(mem.With(ctx, scratch), edges)
-	if err != nil {
-		return View{}, err
+	kept := newSet(scratch, g.EdgeCount())
+	if err := kept.add(ctx, numbers); err != nil {
+		return nil, err
 	}
-	nodes, err := g.nodesWhere(ctx, true, sources, targets)
-	if err != nil {
-		return View{}, err
-	}
-	if err := renumber(ctx, numbering(scratch, nodes, g.NodeCount()), sources, targets); err != nil {
-		return View{}, err
-	}
-	return g.cut(ctx, nodes, edges, sources, targets)
-}
-
-// Span returns the least [start, end) that holds the first and the last
-// microsecond of every interval, open ends apart. It is empty, with start at
-// Forever, if there are none.
-func (g *Graph) Span() (start, end int64, err error) {
-	if g.edges.ValidFrom == nil {
-		return 0, 0, errUntimed()
-	}
-	start, end = Forever, Always
-	for edge, from := range g.edges.ValidFrom {
-		if from != Always {
-			start, end = min(start, from), max(end, from+1)
-		}
-		if to := g.edges.ValidTo[edge]; to != Forever {
-			start, end = min(start, to-1), max(end, to)
-		}
-	}
-	return start, end, nil
-}
-
-func errUntimed() error {
-	return fault.New(fault.InvalidValue, "the edges have no times; build the graph with time=, valid_from= or valid_to=")
+	edges, err := kept.count(ctx)
+	return edges, cmp.Or(err, kept.renumber(ctx, numbers))
 }

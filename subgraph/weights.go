@@ -6,21 +6,50 @@ import (
 	"slices"
 
 	"macrame/internal/fault"
+	"macrame/internal/lazy"
+	"macrame/internal/mem"
 	"macrame/internal/par"
 	"macrame/link/gather"
 )
 
 // Weighting says what each edge weighs. The zero value is the graph's own weights.
-type Weighting struct {
-	replaced bool
-	perEdge  []float64
+type Weighting struct{ *weights }
+
+// weights are one for each edge, with what is derived from them.
+type weights struct {
+	perEdge []float64
+	// kept says that signs are known and that aligned lasts, in arena.
+	kept    bool
+	signs   weightSigns
+	arena   *mem.Arena
+	aligned [Both + 1]lazy.Value[[]float64]
 }
 
 // Unweighted makes every edge weigh 1.
-var Unweighted = Weighting{replaced: true}
+var Unweighted = Weighting{&weights{kept: true}}
 
-// WeightsOf gives each edge a finite weight, by edge number.
-func WeightsOf(perEdge []float64) Weighting { return Weighting{true, perEdge} }
+// WeightsOf gives each edge a finite weight, by edge number. Each use checks
+// and aligns them anew; see Reweighted for weights that are used often.
+func WeightsOf(perEdge []float64) Weighting { return Weighting{&weights{perEdge: perEdge}} }
+
+// Weighting returns the graph's own weights, for it and for the graph that it
+// was Reweighted from.
+func (g *Graph) Weighting() Weighting { return Weighting{&g.weights} }
+
+// Reweighted returns the graph with a copy of other weights, by edge number.
+func (g *Graph) Reweighted(ctx context.Context, perEdge []float64) (*Graph, error) {
+	edges := g.edges
+	edges.Weights = mem.Clone(mem.Of(ctx), perEdge)
+	view := assemble(ctx, g.ids, g.out, edges, g.nodeAttributes)
+	return view, view.inspect(ctx)
+}
+
+func (g *Graph) under(weighting Weighting) *weights {
+	if weighting.weights == nil {
+		return &g.weights
+	}
+	return weighting.weights
+}
 
 // weightSigns is what one pass over weights found. The zero value is all ones.
 type weightSigns struct {
@@ -31,11 +60,8 @@ type weightSigns struct {
 // EdgeWeights returns the weights by edge number, negative ones included, or
 // nil if all are 1.
 func (g *Graph) EdgeWeights(weighting Weighting) []float64 {
-	if weighting.replaced {
-		return weighting.perEdge
-	}
-	if g.signs.varied {
-		return g.edges.Weights
+	if w := g.under(weighting); !w.kept || w.signs.varied {
+		return w.perEdge
 	}
 	return nil
 }
@@ -59,10 +85,10 @@ func (g *Graph) Weights(ctx context.Context, direction Direction, weighting Weig
 		return nil, err
 	}
 	align := func(ctx context.Context) ([]float64, error) { return gather.Slice(ctx, perEdge, edges) }
-	if weighting.replaced {
-		return align(ctx)
+	if w := g.under(weighting); w.kept {
+		return w.aligned[g.effective(direction)].Get(ctx, w.arena, align)
 	}
-	return g.aligned[g.effective(direction)].Get(ctx, g.arena, align)
+	return align(ctx)
 }
 
 // WeightsCost is Cost for Weights.
@@ -70,7 +96,7 @@ func (g *Graph) WeightsCost(direction Direction, weighting Weighting) int {
 	if g.EdgeWeights(weighting) == nil {
 		return g.Cost(direction)
 	}
-	if _, built := g.aligned[g.effective(direction)].Peek(); built && !weighting.replaced {
+	if _, built := g.under(weighting).aligned[g.effective(direction)].Peek(); built {
 		return 0
 	}
 	return g.Size()
@@ -78,7 +104,7 @@ func (g *Graph) WeightsCost(direction Direction, weighting Weighting) int {
 
 // TotalWeight returns the sum of the weights, each edge counted once.
 func (g *Graph) TotalWeight(ctx context.Context) (total float64, err error) {
-	if !g.signs.varied {
+	if !g.weights.signs.varied {
 		return float64(g.EdgeCount()), nil
 	}
 	sums := make([]float64, par.Blocks(g.EdgeCount(), edgeGrain))
@@ -94,13 +120,21 @@ func sum(values []float64) (total float64) {
 }
 
 func (g *Graph) signsUnder(ctx context.Context, weighting Weighting) (weightSigns, error) {
-	if !weighting.replaced {
-		return g.signs, nil
+	w := g.under(weighting)
+	if w.perEdge != nil && len(w.perEdge) != g.EdgeCount() {
+		return weightSigns{}, fault.New(fault.InvalidValue, "there are %d weights for %d edges", len(w.perEdge), g.EdgeCount())
 	}
-	if weighting.perEdge != nil && len(weighting.perEdge) != g.EdgeCount() {
-		return weightSigns{}, fault.New(fault.InvalidValue, "there are %d weights for %d edges", len(weighting.perEdge), g.EdgeCount())
+	if w.kept {
+		return w.signs, nil
 	}
-	return g.signsOf(ctx, weighting.perEdge)
+	return g.signsOf(ctx, w.perEdge)
+}
+
+// weigh takes the graph's own weights from its edges.
+func (g *Graph) weigh(ctx context.Context) (err error) {
+	g.weights.perEdge = g.edges.Weights
+	g.weights.signs, err = g.signsOf(ctx, g.edges.Weights)
+	return err
 }
 
 // signsOf refuses weights that are not finite.

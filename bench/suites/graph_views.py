@@ -191,8 +191,7 @@ def edge_table() -> dict[str, Contender]:
     }
 
 
-@case("graph/save", goal=None)
-def save() -> dict[str, Contender]:
+def saving() -> dict[str, Contender]:
     """Only macrame waits until the file is on the disk."""
     from scipy.sparse import load_npz, save_npz
 
@@ -207,11 +206,14 @@ def save() -> dict[str, Contender]:
     }
 
 
+case("graph/save", goal=None)(saving)
+
+
 @case("graph/load")
 def load() -> dict[str, Contender]:
     from scipy.sparse import load_npz
 
-    for contender in save().values():
+    for contender in saving().values():
         contender.run()
     return {
         "macrame": Contender(lambda: mc.Subgraph.load(CACHE / "saved.graph"), our_size),

@@ -27,16 +27,19 @@ func (v *Value) Direction() subgraph.Direction {
 	panic(fault.New(fault.InvalidValue, `direction must be "out", "in" or "both", not %q`, v.Text()))
 }
 
-// Weighting reads None as the graph's own weights, False as none, and a
-// float64 column as one weight an edge, borrowed.
+// Weighting reads None as the graph's own weights, False as none, a float64
+// column as one weight an edge, and a graph from subgraph.reweighted as the
+// weights that it has.
 func (v *Value) Weighting() subgraph.Weighting {
 	switch {
 	case v.IsNull() || v.Kind == KindBool && v.Bool():
 		return subgraph.Weighting{}
 	case v.Kind == KindBool:
 		return subgraph.Unweighted
+	case v.Kind == KindColumn:
+		return subgraph.WeightsOf(valuesOf[float64](v))
 	}
-	return subgraph.WeightsOf(valuesOf[float64](v))
+	return v.Graph().Weighting()
 }
 
 // valuesOf returns a column of exactly the type T and without nulls, borrowed.
@@ -147,6 +150,11 @@ func init() {
 		g := c.Arg(0).Graph()
 		sources, targets, err := g.EdgeList(c.Context(g.EdgeListCost()))
 		return []any{column.Of(sources), column.Of(targets)}, err
+	})
+	// (graph, float64 weights by edge)
+	register("subgraph.reweighted", func(c *Call) (any, error) {
+		g := c.Arg(0).Graph()
+		return object(g.Reweighted(c.Context(g.EdgeCount()), valuesOf[float64](c.Arg(1))))
 	})
 	// (graph) → its own weights by edge, or None
 	register("subgraph.edge_weights", func(c *Call) (any, error) {

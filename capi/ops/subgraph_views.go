@@ -19,7 +19,7 @@ func registerView(name string, cut func(*Call, *subgraph.Graph) (subgraph.View, 
 			return nil, err
 		}
 		if c.Arg(1).Bool() {
-			return []any{Object{view.Graph}, column.Of(view.FromNodes), column.Of(view.FromEdges)}, nil
+			return []any{Object{view.Graph}, arrayOrNil(view.FromNodes), column.Of(view.FromEdges)}, nil
 		}
 		arena := mem.Of(c.Context(0))
 		mem.Free(arena, view.FromNodes)
@@ -38,6 +38,10 @@ func init() {
 		nodes := valuesOf[uint32](c.Arg(2))
 		return g.Without(c.Context(g.Size()+len(nodes)), nodes)
 	})
+	// (…, a boolean for each edge)
+	registerView("subgraph.filter_edges", func(c *Call, g *subgraph.Graph) (subgraph.View, error) {
+		return g.FilterEdges(c.Context(g.Size()), c.Arg(2).Column())
+	})
 	// (…, start, end)
 	registerView("subgraph.window", func(c *Call, g *subgraph.Graph) (subgraph.View, error) {
 		return g.Window(c.Context(g.Size()), int64(c.Arg(2).Int()), int64(c.Arg(3).Int()))
@@ -45,8 +49,7 @@ func init() {
 	// (graph) → [start, end]
 	register("subgraph.span", func(c *Call) (any, error) {
 		g := c.Arg(0).Graph()
-		c.Context(g.EdgeCount() / 8)
-		start, end, err := g.Span()
+		start, end, err := g.Span(c.Context(g.EdgeCount() / 8))
 		return []int64{start, end}, err
 	})
 	// (graph, ascending edge numbers)

@@ -3,7 +3,6 @@ package group
 import (
 	"context"
 	"math/bits"
-	"slices"
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
@@ -47,7 +46,7 @@ func newSorter(rows, groups, values int) *sorter {
 
 // deal fills the buckets. scatter writes the records of rows [lo, hi), each at
 // the cursor of its bucket, which it then advances.
-func (s *sorter) deal(ctx context.Context, keys []uint32, scatter func(cursors []uint32, lo, hi int)) error {
+func (s *sorter) deal(ctx context.Context, keys []uint32, scatter func(cursors []uint32, lo, hi int) error) error {
 	if s.groups < 0 || s.groups > noKey || len(keys) > noKey || s.keyAt > 63 {
 		return fault.New(fault.Limit, "cannot group %d rows by %d keys", len(keys), s.groups)
 	}
@@ -72,8 +71,8 @@ func (s *sorter) deal(ctx context.Context, keys []uint32, scatter func(cursors [
 	}
 	s.starts[buckets] = total
 	s.records = mem.Raw[uint64](&s.scratch, int(total))
-	return par.For(ctx, len(keys), grain, func(_, lo, hi int) {
-		scatter(cursors[lo/grain*width:][:buckets], lo, hi)
+	return par.Try(ctx, len(keys), grain, func(_, lo, hi int) error {
+		return scatter(cursors[lo/grain*width:][:buckets], lo, hi)
 	})
 }
 
@@ -87,15 +86,6 @@ func (s *sorter) count(keys, counts []uint32) error {
 		}
 	}
 	return nil
-}
-
-func (s *sorter) check(ctx context.Context, values []uint32) error {
-	return par.Try(ctx, len(values), 4*minGrain, func(_, lo, hi int) error {
-		if largest := slices.Max(values[lo:hi]); int(largest) >= s.groups {
-			return s.outOfRange(largest)
-		}
-		return nil
-	})
 }
 
 func (s *sorter) outOfRange(key uint32) error {

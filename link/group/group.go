@@ -10,6 +10,7 @@ package group
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sort"
 
@@ -30,21 +31,19 @@ type Runs struct{ Offsets, Values, Rows []uint32 }
 func ByKey(ctx context.Context, keys []uint32, groups int) (offsets, rows []uint32, err error) {
 	s := newSorter(len(keys), groups, 0)
 	defer s.scratch.Release()
-	err = s.deal(ctx, keys, func(cursors []uint32, lo, hi int) {
+	err = s.deal(ctx, keys, func(cursors []uint32, lo, hi int) error {
 		records, shift, keyAt := s.records, s.shift&63, s.keyAt&63
 		for i, key := range keys[lo:hi] {
 			if key != noKey {
-				at := &cursors[uint64(key)>>shift]
-				records[*at] = uint64(key)<<keyAt | uint64(lo+i)
-				*at++
+				records[advance(cursors, uint64(key)>>shift)] = uint64(key)<<keyAt | uint64(lo+i)
 			}
 		}
+		return nil
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	runs, err := s.finish(ctx, rowsOnly)
-	return runs.Offsets, runs.Rows, err
+	return s.finishRows(ctx)
 }
 
 // Pairs groups (keys[i], values[i]) by key; i is the pair's row. Keys and
@@ -53,25 +52,27 @@ func Pairs(ctx context.Context, keys, values []uint32, groups int) (Runs, error)
 	if len(keys) != len(values) {
 		return Runs{}, fault.New(fault.InvalidValue, "there are %d keys but %d values", len(keys), len(values))
 	}
+	if runs, err := alreadySorted(ctx, keys, values, groups); !errors.Is(err, errOutOfOrder) {
+		return runs, err
+	}
 	s := newSorter(len(keys), groups, groups)
 	defer s.scratch.Release()
-	if err := s.check(ctx, values); err != nil {
-		return Runs{}, err
-	}
 	s.strict = true
-	err := s.deal(ctx, keys, func(cursors []uint32, lo, hi int) {
+	err := s.deal(ctx, keys, func(cursors []uint32, lo, hi int) error {
 		records, shift, keyAt, valueAt := s.records, s.shift&63, s.keyAt&63, s.valueAt&63
 		keys, values := keys[lo:hi], values[lo:hi]
 		for i, key := range keys {
-			at := &cursors[uint64(key)>>shift]
-			records[*at] = uint64(key)<<keyAt | uint64(values[i])<<valueAt | uint64(lo+i)
-			*at++
+			if int(values[i]) >= groups {
+				return s.outOfRange(values[i])
+			}
+			records[advance(cursors, uint64(key)>>shift)] = uint64(key)<<keyAt | uint64(values[i])<<valueAt | uint64(lo+i)
 		}
+		return nil
 	})
 	if err != nil {
 		return Runs{}, err
 	}
-	return s.finish(ctx, unsortedValues)
+	return s.finishPairs(ctx, false)
 }
 
 // Transpose returns what Pairs would with keys and values exchanged. It is
@@ -81,23 +82,22 @@ func (r Runs) Transpose(ctx context.Context) (Runs, error) {
 	s := newSorter(len(r.Values), groups, groups)
 	defer s.scratch.Release()
 	s.strict = true
-	err := s.deal(ctx, r.Values, func(cursors []uint32, lo, hi int) {
+	err := s.deal(ctx, r.Values, func(cursors []uint32, lo, hi int) error {
 		records, shift, keyAt := s.records, s.shift&63, s.keyAt&63
 		for owner := r.Owner(lo); lo < hi; owner++ {
 			end := min(int(r.Offsets[owner+1]), hi)
 			value, keys, rows := uint64(owner)<<(s.valueAt&63), r.Values[lo:end], r.Rows[lo:end]
 			for i, key := range keys {
-				at := &cursors[uint64(key)>>shift]
-				records[*at] = uint64(key)<<keyAt | value | uint64(rows[i])
-				*at++
+				records[advance(cursors, uint64(key)>>shift)] = uint64(key)<<keyAt | value | uint64(rows[i])
 			}
 			lo = end
 		}
+		return nil
 	})
 	if err != nil {
 		return Runs{}, err
 	}
-	return s.finish(ctx, sortedValues)
+	return s.finishPairs(ctx, true)
 }
 
 // Owner returns the key whose run holds the given position.

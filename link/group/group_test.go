@@ -53,7 +53,7 @@ func requireRuns(t *testing.T, want, got Runs) {
 
 func TestAgreesWithAComparisonSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for i, size := range [][2]int{{0, 0}, {0, 5}, {1, 1}, {9, 1}, {50, 7}, {3000, 2049}, {40, 300_000}, {70_000, 3}, {70_000, 50_001}} {
+	for i, size := range [][2]int{{0, 0}, {0, 5}, {1, 1}, {9, 1}, {50, 7}, {3000, 2049}, {40, 300_000}, {500, 1 << 22}, {34_000, 3}, {70_000, 50_001}} {
 		n, groups := size[0], size[1]
 		arena := mem.NewArena()
 		ctx := par.WithWorkers(mem.With(t.Context(), arena), 1+i%3)
@@ -66,6 +66,15 @@ func TestAgreesWithAComparisonSort(t *testing.T) {
 		transposed, err := runs.Transpose(ctx)
 		require.NoError(t, err)
 		requireRuns(t, byComparison(values, keys, groups), transposed)
+
+		// Sorted input, and then with one pair out of place.
+		sortedKeys, sortedValues := slices.Sorted(slices.Values(keys)), slices.Clone(runs.Values)
+		for swaps := range min(n, 2) {
+			sortedKeys[n-1-swaps*n/3], sortedKeys[n-1] = sortedKeys[n-1], sortedKeys[n-1-swaps*n/3]
+			again, err := Pairs(ctx, sortedKeys, sortedValues, groups)
+			require.NoError(t, err)
+			requireRuns(t, byComparison(sortedKeys, sortedValues, groups), again)
+		}
 
 		for row := 2; row < n; row += 5 {
 			keys[row] = noKey

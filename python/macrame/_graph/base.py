@@ -29,16 +29,18 @@ _Named: TypeAlias = "list[tuple[str, Any]]"
 class GraphBase(Stored):
     """A graph of the core, with the translation between ids and node numbers."""
 
-    __slots__ = ("_extras", "_known_ids")
+    __slots__ = ("_extras", "_known_ids", "_reweighted")
 
     _KIND: ClassVar[str] = "Subgraph"
     _extras: Extras
     _known_ids: pa.Array | None
+    _reweighted: dict[str, Handle | None]
 
     @classmethod
     def _make(cls: type[Graph], handle: Handle, extras: Extras = NO_EXTRAS) -> Graph:
         graph = object.__new__(cls)
         graph._handle, graph._extras, graph._known_ids = handle, extras, None
+        graph._reweighted = {}
         return graph
 
     @classmethod
@@ -151,6 +153,12 @@ class GraphBase(Stored):
             return weight
         if not isinstance(weight, str):
             raise InvalidTypeError(f"weight must be a column's name or False, not {weight!r}")
+        if weight not in self._reweighted:
+            self._reweighted[weight] = self._reweigh(weight)
+        return self._reweighted[weight]
+
+    def _reweigh(self, weight: str) -> Handle | None:
+        """Return this graph with a column as its weights, or None if it is that already."""
         attributes = self._edge_attributes()
         names = [name for name, _ in attributes]
         if self.weighted and weight not in names:
@@ -168,16 +176,16 @@ class GraphBase(Stored):
                 row=row,
                 value=value,
             )
-        return weights if weights.num_chunks == 1 else weights.combine_chunks()
+        handle: Handle = call("subgraph.reweighted", self._handle, weights)
+        return handle
 
     def _edge_weights(self, weight: Weight = None) -> pa.Array | None:
         """Return float64 weights by edge, or None if there are none."""
         weighting = self._weighting(weight)
-        if weighting is None or weighting is True:
-            return call("subgraph.edge_weights", self._handle)
-        if isinstance(weighting, pa.ChunkedArray):
-            return weighting.chunk(0)
-        return None if weighting is False else weighting
+        if weighting is False:
+            return None
+        weighted = weighting if isinstance(weighting, Handle) else self._handle
+        return call("subgraph.edge_weights", weighted)
 
     def _edge_ends(self) -> tuple[pa.Array, pa.Array]:
         """Return the node numbers of the sources and of the targets, by edge."""

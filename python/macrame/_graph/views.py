@@ -14,7 +14,7 @@ from macrame._frames import Column, as_column, is_instance
 from macrame._graph.paths import PathMethods
 from macrame._native import call
 from macrame._time import Time, Zone
-from macrame.errors import InvalidTypeError, InvalidValueError
+from macrame.errors import InvalidValueError
 
 _Self = TypeVar("_Self", bound="ViewMethods")
 
@@ -53,18 +53,12 @@ class ViewMethods(PathMethods):
 
         `mask` is a boolean for each row of `edges()`, or a pyarrow expression over its columns.
         """
-        import pyarrow.compute as pc
-
         if is_instance(mask, "pyarrow.compute", "Expression"):
             mask = _evaluated(mask, self.edges())
-        flags, count = as_column(mask, "mask"), self.edge_count()
-        if flags.type != pa.bool_() and flags.null_count < len(flags):
-            raise InvalidTypeError(f"mask must hold booleans, not {flags.type}")
-        if len(flags) != count:
-            raise InvalidValueError(
-                f"mask has {len(flags)} values for {count} edges; compute it from edges()"
-            )
-        return self._keep_edges(pc.indices_nonzero(flags.cast(pa.bool_()).combine_chunks()))
+        flags = as_column(mask, "mask")
+        if flags.null_count == len(flags):  # such as an empty list, which has no type
+            flags = pa.nulls(len(flags), pa.bool_())
+        return self._view("subgraph.filter_edges", flags)
 
     def reverse(self: _Self) -> _Self:
         """Return the graph with source and target of each edge exchanged."""
