@@ -92,7 +92,7 @@ func Slice[T any](ctx context.Context, values []T, rows []uint32) ([]T, error) {
 	})
 }
 
-// Columns is Take for columns of one length, in one pass over the rows. A nil
+// Columns is Take for columns of one length, reading the rows only once. A nil
 // column stands for the row numbers themselves, as uint32.
 func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.Array, error) {
 	scratch := mem.NewArena()
@@ -110,17 +110,21 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 		}
 		keepRows = keepRows || outputs[i].finish != nil
 	}
-	if keepRows && rows.Read != nil {
+	passes := inPasses(outputs)
+	if (keepRows || len(passes) > 1) && rows.Read != nil {
 		rows.list = mem.Raw[uint32](scratch, rows.Len)
 	}
 
-	err = rows.scan(ctx, length, validity, func(b *block) {
-		for i := range outputs {
-			outputs[i].fill(b)
+	for _, pass := range passes {
+		err := rows.scan(ctx, length, validity, func(b *block) {
+			for i := range pass {
+				pass[i].fill(b)
+			}
+		})
+		if err != nil {
+			return nil, err
 		}
-	})
-	if err != nil {
-		return nil, err
+		rows.Read = nil
 	}
 	taken := make([]arrow.Array, len(columns))
 	for i, out := range outputs {
@@ -129,6 +133,23 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 		}
 	}
 	return taken, nil
+}
+
+// inPasses groups neighbouring outputs whose sources fit the cache together. A
+// source that does not fit alone gains nothing from a pass of its own.
+func inPasses(outputs []output) (passes [][]output) {
+	const cacheBytes = 4 << 20
+	start, bytes := 0, 0
+	for i, out := range outputs {
+		if out.sourceBytes > 2*cacheBytes {
+			continue
+		}
+		if bytes > 0 && bytes+out.sourceBytes > cacheBytes {
+			passes, start, bytes = append(passes, outputs[start:i]), i, 0
+		}
+		bytes += out.sourceBytes
+	}
+	return append(passes, outputs[start:])
 }
 
 // Codes returns each row's place in coded.Values, NoRow for null.

@@ -102,6 +102,23 @@ func TestTakeAgreesWithIndexing(t *testing.T) {
 	}
 }
 
+func TestWideTablesTakeSeveralPasses(t *testing.T) {
+	columns := make([]*arrow.Chunked, 3)
+	for k := range columns {
+		values := make([]int64, 400_000)
+		values[7] = int64(k + 1)
+		columns[k] = column.Chunked(column.Of(values))
+	}
+	reads := 0
+	taken, err := gather.Columns(t.Context(), columns, gather.Rows{Len: 2, Read: func(out []uint32, _ int) error {
+		out[0], out[1], reads = gather.NoRow, 7, reads+1
+		return nil
+	}})
+	require.NoError(t, err)
+	require.Equal(t, "[[(null) 1] [(null) 2] [(null) 3]]", fmt.Sprint(taken))
+	require.Equal(t, 1, reads)
+}
+
 func TestRowsPastTheEndAreRefused(t *testing.T) {
 	for _, s := range samples {
 		values, _ := s.build(t, rand.New(rand.NewPCG(1, 1)), 2, 40, 0)

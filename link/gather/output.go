@@ -26,6 +26,7 @@ type output struct {
 	dtype            arrow.DataType
 	validity, values []byte
 	steps            []func(*block)
+	sourceBytes      int // that the steps read from
 	// finish is set where the result needs a second pass over the rows.
 	finish func(ctx context.Context, rows []uint32) (arrow.Array, error)
 }
@@ -79,7 +80,7 @@ func (o *output) addBits(out []byte, source arrow.Array, buffer int) {
 func (o *output) addFixed(arena *mem.Arena, source arrow.Array, n int) {
 	width := o.dtype.(arrow.FixedWidthDataType).BitWidth()
 	out := mem.Raw[byte](arena, (n*width+7)/8)
-	o.values = out
+	o.values, o.sourceBytes = out, source.Len()*width/8
 	switch width {
 	case 1:
 		o.addBits(out, source, 1)

@@ -3,6 +3,7 @@ package gather
 import (
 	"context"
 	"math"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -94,6 +95,7 @@ func takeCut[T offset](ctx context.Context, dtype arrow.DataType, offsets []T, s
 func copyStrings[Out, In offset](ends []Out, data []byte, at int, offsets []In, source []byte, rows []uint32) {
 	const batch, group = 512, 16
 	var space [2 * batch]int // where each string starts and ends
+	long := len(data)-at > 20*len(ends)
 	for len(ends) > 0 {
 		n := min(len(ends), batch)
 		bounds := space[:2*n]
@@ -107,21 +109,31 @@ func copyStrings[Out, In offset](ends []Out, data []byte, at int, offsets []In, 
 		for lo := 0; lo < n; lo += group {
 			hi := min(lo+group, n)
 			mem.Prefetch(source, bounds[2*hi:2*min(hi+group, n)])
-			at = copyGroup(ends[lo:hi], data, at, source, bounds[2*lo:])
+			at = copyGroup(ends[lo:hi], data, at, source, bounds[2*lo:], long)
 		}
 		ends, rows = ends[n:], rows[n:]
 	}
 }
 
-func copyGroup[Out offset](ends []Out, data []byte, at int, source []byte, bounds []int) int {
-	const short = 32
+// copyGroup moves a fixed number of bytes where it can, which needs no call and
+// no branch on the length. The next string overwrites the excess.
+func copyGroup[Out offset](ends []Out, data []byte, at int, source []byte, bounds []int, long bool) int {
+	const move = 64
+	bounds = bounds[:2*len(ends)]
+	reach := move / 2
+	if long {
+		reach = move
+	}
 	for i := range ends {
 		start, end := bounds[2*i], bounds[2*i+1]
-		// A move of fixed size needs no call; the next string overwrites its excess.
-		if end-start <= short && at+short <= len(data) && start+short <= len(source) {
-			to, from := data[at:at+short:at+short], source[start:start+short:start+short]
-			*(*[16]byte)(to) = [16]byte(from)
-			*(*[16]byte)(to[16:]) = [16]byte(from[16:])
+		if end-start <= reach && uint(at) < uint(max(len(data)-move, 0)) && uint(start) < uint(max(len(source)-move, 0)) {
+			to, from := (*[4][16]byte)(unsafe.Pointer(&data[at])), (*[4][16]byte)(unsafe.Pointer(&source[start]))
+			to[0] = from[0]
+			to[1] = from[1]
+			if long {
+				to[2] = from[2]
+				to[3] = from[3]
+			}
 		} else {
 			copy(data[at:], source[start:end])
 		}

@@ -78,3 +78,21 @@ func BenchmarkBuildAndLookup(b *testing.B) {
 		return err
 	})
 }
+
+func BenchmarkJoinWithHalfTheKeysNull(b *testing.B) {
+	distinct, drawn := benchKeys("sparse", 200_000, 6_000_000)
+	validity := make([]byte, drawn.Len()/8)
+	for i := range validity {
+		validity[i] = byte(rand.Uint32())
+	}
+	children := list(column.Chunked(column.WithNulls(column.Values[int64](drawn.Chunk(0)), validity)))
+	m, _ := Build(b.Context(), list(distinct), Refuse)
+	for b.Loop() {
+		arena := mem.NewArena()
+		probe, _ := m.Probe(b.Context(), children)
+		if _, err := gather.Columns(mem.With(b.Context(), arena), list(distinct, distinct), probe.Rows()); err != nil {
+			b.Fatal(err)
+		}
+		arena.Release()
+	}
+}

@@ -2,7 +2,6 @@ package keymap
 
 import (
 	"context"
-	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -114,74 +113,12 @@ func internPlain(ctx context.Context, scratch *mem.Arena, columns []*arrow.Chunk
 	for _, values := range columns {
 		in.readers, in.rows = append(in.readers, newReader(values, in.scale)), in.rows+values.Len()
 	}
-	if in.scale.isBytes() {
-		return in.byHashing(ctx)
-	}
-	// A bitmap of this many values takes a worker 2 bytes a row.
-	limit := min(8*in.rows+1024, MaxRows)
-	whole := noExtent
-	for _, r := range in.readers {
-		e, err := r.measure(ctx, func(part extent) bool { return part.keys > 0 && !part.within(limit) })
-		if err != nil {
-			return nil, err
-		}
-		if whole = whole.then(e); whole.foreign || whole.keys > 0 && !whole.within(limit) {
-			break
+	if !in.scale.isBytes() {
+		if domain, err := in.byMarking(ctx); domain != nil || err != nil {
+			return domain, err
 		}
 	}
-	if whole.foreign || !whole.within(limit) {
-		return in.byHashing(ctx)
-	}
-	return in.byMarking(ctx, whole)
-}
-
-// byMarking ranks close numbers in a bitmap, which sorts them for nothing.
-func (in *interning) byMarking(ctx context.Context, e extent) (*Domain, error) {
-	marks := make([]bitmap, min(par.Workers(ctx), internWorkers, par.Blocks(in.rows, taskRows)))
-	for i := range marks {
-		marks[i] = newBitmap(in.scratch, e, in.scale)
-	}
-	for _, r := range in.readers {
-		err := r.scan(par.WithWorkers(ctx, len(marks)), func(worker int, b *block) error {
-			marks[worker].mark(b)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	all := marks[0]
-	for _, other := range marks[1:] {
-		for i, c := range other.cells {
-			all.cells[i].present |= c.present
-		}
-	}
-	words := mem.Raw[uint64](in.scratch, all.count())
-	err := par.For(ctx, len(all.cells), taskRows, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			for c := all.cells[i]; c.present != 0; c.present, c.before = c.present&(c.present-1), c.before+1 {
-				words[c.before] = all.first + uint64(32*i+bits.TrailingZeros32(c.present))
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	var ranker finder = all
-	if len(words) == e.size() {
-		ranker = identity{all.first, uint64(len(words))}
-	}
-	for i, r := range in.readers {
-		err := r.scan(ctx, func(_ int, b *block) error {
-			ranker.find(b, in.ranks[i][b.lo:])
-			b.setKeyless(in.ranks[i][b.lo:], NoRow)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return numberDomain(mem.Of(ctx), in.dtype, words), nil
+	return in.byHashing(ctx)
 }
 
 // byHashing lets each worker number the keys it meets in a set of its own. The

@@ -73,6 +73,20 @@ func TestInternOnSeveralWorkers(t *testing.T) {
 	}
 }
 
+func TestInternSurvivesAWrongGuessOfTheRange(t *testing.T) {
+	for _, outlier := range []int64{5, -9000, 900_000, byteMarks + 5, 1 << 40} {
+		ids := make([]int64, 40*taskRows)
+		for i := range ids {
+			ids[i] = int64(i % 100)
+		}
+		ids[3*blockRows] = outlier
+		d, ranks, err := Intern(testContext(t), of(ids...))
+		require.NoError(t, err)
+		require.Equal(t, 100+one(outlier != 5), d.Len())
+		require.True(t, slices.EqualFunc(ids, ranks[0], func(id int64, rank uint32) bool { return d.Key(rank).Number == id }))
+	}
+}
+
 func TestInternSortsLongSharedPrefixes(t *testing.T) {
 	r, prefix := rand.New(rand.NewPCG(6, 6)), strings.Repeat("x", 20_000)
 	checkIntern(t, r, KindText, sequence(60, func(i int) Key { return Text(prefix[i%9:] + fmt.Sprint(i%7)) }), nil)

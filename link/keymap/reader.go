@@ -3,6 +3,7 @@ package keymap
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -75,6 +76,22 @@ func (b *block) keyed() []uint64 {
 		n += int(keep[i])
 	}
 	return b.wordSpace[:n]
+}
+
+// fillNulls writes one of the block's keys under its nulls, so that a loop need
+// not know them. It reports false if there is none.
+func (b *block) fillNulls() bool {
+	if len(b.nulls) == 0 || len(b.nulls) == len(b.words) {
+		return len(b.nulls) == 0
+	}
+	words, flags := b.own(), b.numbers[:len(b.words)]
+	clear(flags)
+	b.setKeyless(flags, 1)
+	key := words[max(slices.Index(flags, 0), 0)]
+	for _, place := range b.nulls {
+		words[place] = key
+	}
+	return true
 }
 
 // reader decodes a column without a dictionary, a block at a time.
