@@ -84,7 +84,9 @@ def test_integers_from_anywhere(keys):
 )
 def test_strings_from_anywhere(make):
     keymap = mc.KeyMap(make(["b", None, "", None]))
-    assert keymap.lookup(make(["", "a", None, "b"])).to_pylist() == [2, None, None, 0]
+    for times in (1, 3000):
+        rows = keymap.lookup(make(["", "a", None, "b"] * times))
+        assert rows.to_pylist() == [2, None, None, 0] * times
 
 
 def test_times_compare_as_instants():

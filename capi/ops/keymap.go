@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"macrame/internal/column"
-	"macrame/internal/mem"
 	"macrame/link/gather"
 	"macrame/link/keymap"
 )
@@ -37,21 +36,14 @@ func init() {
 	})
 	// (map, key columns, matched, with rows) → [the places whose key has a row, or has none; their rows or None]
 	register("keymap.match", func(c *Call) (any, error) {
-		m, columns := ObjectOf[*keymap.KeyMap](c.Arg(0)), Each(c.Arg(1), (*Value).Column)
-		ctx := c.Context(columnWork(columns...) + m.Unbuilt())
-		rows, _, err := m.Lookup(ctx, columns)
-		if err != nil {
-			return nil, err
-		}
-		places, err := gather.Places(ctx, rows, c.Arg(2).Bool())
-		if err != nil || !c.Arg(3).Bool() {
+		return probing(c, 0, func(ctx context.Context, rows gather.Rows) (any, error) {
+			if c.Arg(3).Bool() {
+				places, found, err := gather.Present(ctx, rows)
+				return []any{column.Of(places), column.Of(found)}, err
+			}
+			places, err := gather.Places(ctx, rows, c.Arg(2).Bool())
 			return []any{column.Of(places), nil}, err
-		}
-		if len(places) < len(rows) {
-			defer mem.Free(mem.Of(ctx), rows)
-			rows, err = gather.Slice(ctx, rows, places)
-		}
-		return []any{column.Of(places), column.Of(rows)}, err
+		})
 	})
 }
 

@@ -96,6 +96,13 @@ func copyValues[T any](b *block, out, values []T, blank T) {
 	}
 }
 
+// streamValues is copyValues for a result that is too large to stay in the cache.
+func streamValues(b *block, out, values []uint64, blank uint64) {
+	if len(b.missing) > 0 || streamWords(out[b.lo:][:len(b.rows)], values, b.rows) < len(b.rows) {
+		copyValues(b, out, values, blank)
+	}
+}
+
 // copyBits is copyValues for a bitmap whose first row is at offset.
 func copyBits(b *block, out, bitmap []byte, offset int) {
 	out = out[b.lo/8:][:len(b.present)]

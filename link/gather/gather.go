@@ -26,6 +26,8 @@ const (
 	// BlockRows is how many rows are read from a Rows at a time.
 	BlockRows = 2048
 	taskRows  = 8 * BlockRows
+	// cacheBytes is about what one core can count on keeping in the last-level cache.
+	cacheBytes = 4 << 20
 )
 
 // Rows are row numbers that can be worked out a block at a time, so that they
@@ -138,7 +140,6 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 // inPasses groups neighbouring outputs whose sources fit the cache together. A
 // source that does not fit alone gains nothing from a pass of its own.
 func inPasses(outputs []output) (passes [][]output) {
-	const cacheBytes = 4 << 20
 	start, bytes := 0, 0
 	for i, out := range outputs {
 		if out.sourceBytes > 2*cacheBytes {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,8 +150,28 @@ func TestPlaces(t *testing.T) {
 		want[rows[i] != gather.NoRow] = append(want[rows[i] != gather.NoRow], uint32(i))
 	}
 	for present, places := range want {
-		got, err := gather.Places(t.Context(), rows, present)
+		got, err := gather.Places(t.Context(), gather.List(rows), present)
 		require.NoError(t, err)
 		require.Equal(t, places, got)
 	}
+	places, found, err := gather.Present(t.Context(), gather.List(rows))
+	require.NoError(t, err)
+	require.Equal(t, want[true], places)
+	require.Equal(t, slices.DeleteFunc(rows, func(row uint32) bool { return row == gather.NoRow }), found)
+}
+
+func TestLargeResultsAgreeWithThePortableLoop(t *testing.T) {
+	r, values, rows := rand.New(rand.NewPCG(3, 3)), make([]int64, 1000), make([]uint32, 1<<20+3)
+	for i := range values {
+		values[i] = r.Int64()
+	}
+	for i := range rows {
+		rows[i] = r.Uint32N(1000)
+	}
+	rows[5000] = gather.NoRow
+	taken, err := gather.Take(t.Context(), column.Chunked(column.Of(values)), rows)
+	require.NoError(t, err)
+	want, err := gather.Slice(t.Context(), values, rows)
+	require.NoError(t, err)
+	require.True(t, slices.Equal(want, column.Values[int64](taken)))
 }

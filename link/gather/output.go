@@ -91,7 +91,11 @@ func (o *output) addFixed(arena *mem.Arena, source arrow.Array, n int) {
 	case 32:
 		addValues(o, source, uint32(blanks[o.dtype.ID()]))
 	case 64:
-		addValues(o, source, blanks[o.dtype.ID()])
+		words, values, blank, copier := mem.Cast[uint64](out), column.Values[uint64](source), blanks[o.dtype.ID()], copyValues[uint64]
+		if len(out) >= 2*cacheBytes {
+			copier = streamValues
+		}
+		o.steps = append(o.steps, func(b *block) { copier(b, words, values, blank) })
 	case 128:
 		addValues(o, source, [16]byte{})
 	default:

@@ -25,6 +25,7 @@ from macrame.errors import InvalidTypeError, InvalidValueError, MacrameError
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _DAY = 86_400 * 10**9
+_LONG = 10_000
 _KEY_TYPES = (
     pa.types.is_integer,
     pa.types.is_string,
@@ -44,7 +45,7 @@ _KEY_TYPES = (
 
 def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray:
     """Return a column of keys or ids as the core takes it. Only floats are copied, to int64."""
-    column = as_column(data, name, nan_is_null=False)
+    column = as_column(_as_stored(data), name, nan_is_null=False)
     dtype = column.type
     if isinstance(dtype, pa.BaseExtensionType) and dtype.extension_name == "arrow.uuid":
         return pa.chunked_array([chunk.storage for chunk in column.chunks], dtype.storage_type)
@@ -60,6 +61,18 @@ def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray
         integers = call("keymap.integers", column)
     is_nothing = integers.null_count == len(integers)  # for which pandas has only floats
     return pa.chunked_array([pa.nulls(len(integers)) if is_nothing else integers])
+
+
+def _as_stored(data: Column) -> Column:
+    """Lend a long Polars categorical's own codes, which its Arrow export would number anew."""
+    if not is_instance(data, "polars", "Series") or len(data) < _LONG:
+        return data
+    categories = getattr(data.dtype, "categories", None)
+    if not hasattr(categories, "to_series"):
+        return data
+    values = as_column(categories.to_series()).combine_chunks()
+    codes = as_column(data.to_physical()).chunks
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(c, values, safe=False) for c in codes])
 
 
 @contextmanager
