@@ -1,6 +1,10 @@
 package ops
 
 import (
+	"slices"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
 	"macrame/internal/column"
 	"macrame/link/keymap"
 	"macrame/subgraph"
@@ -11,20 +15,14 @@ func init() {
 	// → distinct far ends
 	register("subgraph.neighbors", func(c *Call) (any, error) {
 		g, far, _, err := listOf(c)
-		ids := make([]any, 0, len(far))
-		for i, node := range far {
-			if i == 0 || node != far[i-1] {
-				ids = append(ids, keyResult(g.IDs().Key(node)))
-			}
-		}
-		return ids, err
+		return idsResult(g.IDs(), slices.Compact(slices.Clone(far))), err
 	})
 	// → [far ends, types?, weights?, valid_from?, valid_to?, rows]
 	register("subgraph.edges_of", func(c *Call) (any, error) {
 		g, far, edges, err := listOf(c)
 		columns := g.Edges()
 		return []any{
-			cellsAt(far, true, func(node uint32) any { return keyResult(g.IDs().Key(node)) }),
+			idsResult(g.IDs(), far),
 			cellsAt(edges, columns.Types != nil, func(edge uint32) any {
 				if code := columns.TypeCodes[edge]; code != keymap.NoRow {
 					return keyResult(columns.Types.Key(code))
@@ -32,9 +30,9 @@ func init() {
 				return nil
 			}),
 			cellsAt(edges, columns.Weights != nil, func(edge uint32) any { return columns.Weights[edge] }),
-			cellsAt(edges, columns.ValidFrom != nil, func(edge uint32) any { return columns.ValidFrom[edge] }),
-			cellsAt(edges, columns.ValidTo != nil, func(edge uint32) any { return columns.ValidTo[edge] }),
-			cellsAt(edges, true, func(edge uint32) any { return g.Row(edge) }),
+			cellsAt(edges, columns.ValidFrom != nil, func(edge uint32) int64 { return columns.ValidFrom[edge] }),
+			cellsAt(edges, columns.ValidTo != nil, func(edge uint32) int64 { return columns.ValidTo[edge] }),
+			cellsAt(edges, true, func(edge uint32) int64 { return int64(g.Row(edge)) }),
 		}, err
 	})
 	// (…, distinct)
@@ -94,12 +92,23 @@ func listOf(c *Call) (g *subgraph.Graph, far, edges []uint32, err error) {
 	return g, lists.Of(node), edges[lists.Offsets[node]:lists.Offsets[node+1]], nil
 }
 
+// idsResult returns a list of ids; the usual kinds need no box for each.
+func idsResult(ids *keymap.Domain, nodes []uint32) any {
+	switch {
+	case ids.Kind() == keymap.KindText:
+		return cellsAt(nodes, true, func(node uint32) string { return ids.Key(node).Data })
+	case ids.Kind() == keymap.KindInteger && ids.Array().DataType().ID() != arrow.UINT64:
+		return cellsAt(nodes, true, func(node uint32) int64 { return ids.Key(node).Number })
+	}
+	return cellsAt(nodes, true, func(node uint32) any { return keyResult(ids.Key(node)) })
+}
+
 // cellsAt returns a list of one cell for each number, or nil for an absent column.
-func cellsAt(numbers []uint32, present bool, cell func(uint32) any) any {
+func cellsAt[T any](numbers []uint32, present bool, cell func(uint32) T) any {
 	if !present {
 		return nil
 	}
-	cells := make([]any, len(numbers))
+	cells := make([]T, len(numbers))
 	for i, number := range numbers {
 		cells[i] = cell(number)
 	}

@@ -52,6 +52,11 @@ func Pairs(ctx context.Context, keys, values []uint32, groups int) (Runs, error)
 	if len(keys) != len(values) {
 		return Runs{}, fault.New(fault.InvalidValue, "there are %d keys but %d values", len(keys), len(values))
 	}
+	if len(keys) <= fewRows && uint(groups) <= fewRows {
+		if runs, inRange := fewPairs(keys, values, groups); inRange {
+			return runs, ctx.Err()
+		}
+	}
 	if runs, err := alreadySorted(ctx, keys, values, groups); !errors.Is(err, errOutOfOrder) {
 		return runs, err
 	}

@@ -53,7 +53,7 @@ func requireRuns(t *testing.T, want, got Runs) {
 
 func TestAgreesWithAComparisonSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for i, size := range [][2]int{{0, 0}, {0, 5}, {1, 1}, {9, 1}, {50, 7}, {3000, 2049}, {40, 300_000}, {500, 1 << 22}, {34_000, 3}, {70_000, 50_001}} {
+	for i, size := range [][2]int{{0, 0}, {0, 5}, {1, 1}, {9, 1}, {50, 7}, {2048, 2048}, {3000, 2049}, {40, 300_000}, {500, 1 << 22}, {34_000, 3}, {70_000, 50_001}} {
 		n, groups := size[0], size[1]
 		arena := mem.NewArena()
 		ctx := par.WithWorkers(mem.With(t.Context(), arena), 1+i%3)

@@ -50,6 +50,11 @@ def labelled_columns(data: Table, name: str) -> tuple[tuple[Any, ...], Sequence[
     """
     if isinstance(data, pa.Table):
         return tuple(data.schema.names), data.columns
+    if is_instance(data, "polars", "DataFrame"):
+        return tuple(data.columns), data.get_columns()
+    if is_instance(data, "pandas", "DataFrame"):
+        pairs = list(data.items())  # twice as fast as column by column
+        return tuple([label for label, _ in pairs]), [cells for _, cells in pairs]
     if is_instance(data, "numpy", "ndarray") and data.ndim == 2:
         return tuple(range(data.shape[1])), list(data.T)
     if isinstance(data, (list, tuple)):

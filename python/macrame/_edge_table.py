@@ -91,10 +91,8 @@ def _null_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray | None:
         pa.types.is_floating(ids.type.value_type)
         or any(chunk.dictionary.null_count for chunk in ids.chunks)
     ):
-        ids = ids.cast(ids.type.value_type)
-    if ids.null_count or pa.types.is_floating(ids.type):
-        return ids.is_null(nan_is_null=True)
-    return None
+        return ids.cast(ids.type.value_type).is_null(nan_is_null=True)
+    return ids.is_null() if ids.null_count else None
 
 
 def bad_weights(weights: pa.ChunkedArray) -> pa.ChunkedArray | None:
@@ -113,7 +111,7 @@ _NUMERIC = ("is_integer", "is_floating", "is_decimal", "is_boolean", "is_null")
 
 def weight_column(data: Column, label: object) -> pa.ChunkedArray:
     """Return a column of numbers as float64."""
-    weights = as_column(data, f"column {label!r}")
+    weights = as_column(data, f"column {label!r}", nan_is_null=False)
     kind = weights.type
     if kind == _FLOAT64:
         return weights
