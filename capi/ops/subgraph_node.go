@@ -15,14 +15,14 @@ func init() {
 	// → distinct far ends
 	register("subgraph.neighbors", func(c *Call) (any, error) {
 		g, far, _, err := listOf(c)
-		return idsResult(g.IDs(), slices.Compact(slices.Clone(far))), err
+		return nodeIDs(g.IDs(), slices.Compact(slices.Clone(far))), err
 	})
 	// → [far ends, types?, weights?, valid_from?, valid_to?, rows]
 	register("subgraph.edges_of", func(c *Call) (any, error) {
 		g, far, edges, err := listOf(c)
 		columns := g.Edges()
 		return []any{
-			idsResult(g.IDs(), far),
+			nodeIDs(g.IDs(), far),
 			cellsAt(edges, columns.Types != nil, func(edge uint32) any {
 				if code := columns.TypeCodes[edge]; code != keymap.NoRow {
 					return keyResult(columns.Types.Key(code))
@@ -92,8 +92,8 @@ func listOf(c *Call) (g *subgraph.Graph, far, edges []uint32, err error) {
 	return g, lists.Of(node), edges[lists.Offsets[node]:lists.Offsets[node+1]], nil
 }
 
-// idsResult returns a list of ids; the usual kinds need no box for each.
-func idsResult(ids *keymap.Domain, nodes []uint32) any {
+// nodeIDs returns a list of ids; the usual kinds need no box for each.
+func nodeIDs(ids *keymap.Domain, nodes []uint32) any {
 	switch {
 	case ids.Kind() == keymap.KindText:
 		return cellsAt(nodes, true, func(node uint32) string { return ids.Key(node).Data })
