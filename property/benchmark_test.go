@@ -3,6 +3,11 @@ package property
 import (
 	"fmt"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"macrame"
+	"macrame/internal/column"
 )
 
 // mix is SplitMix64, which a peer in another language can repeat exactly.
@@ -17,23 +22,30 @@ func mix(z uint64) uint64 {
 func scatteredID(i, nodes int) int64 { return int64(mix(mix(uint64(i))%uint64(nodes)) >> 1) }
 
 // BenchmarkHops goes from an id to the sum of the ids one or two edges away, in
-// a graph of ten edges a node that was built link by link.
+// a graph of ten edges a node that was built link by link. Dense ids are 0 to n-1.
 func BenchmarkHops(b *testing.B) {
-	for _, edges := range []int{1_000_000, 10_000_000} {
-		b.Run(fmt.Sprint(edges), func(b *testing.B) {
-			g := New(offHeap(b), Options{})
-			for e := range edges {
-				mustLink(b, g, scatteredID(2*e, edges/10), scatteredID(2*e+1, edges/10), "L", nil)
+	for _, shape := range []struct {
+		edges int
+		dense bool
+	}{{1_000_000, false}, {1_000_000, true}, {10_000_000, false}, {10_000_000, true}} {
+		b.Run(fmt.Sprintf("edges=%d,dense=%t", shape.edges, shape.dense), func(b *testing.B) {
+			g, edges := New(offHeap(b), Options{}), shape.edges
+			id := func(i int) int64 { return scatteredID(i, edges/10) }
+			if shape.dense {
+				id = func(i int) int64 { return int64(mix(uint64(i)) % uint64(edges/10)) }
+				require.NoError(b, g.AddNodes(b.Context(), column.Chunked(column.Of(countUp(nil, edges/10))), nil))
 			}
-			starts := make([]int64, 1<<18)
+			for e := range edges {
+				mustLink(b, g, id(2*e), id(2*e+1), "L", nil)
+			}
+			starts := make([]int64, 1<<17)
 			for i := range starts {
-				starts[i] = scatteredID(1<<40+i, edges/10)
+				starts[i] = id(1<<40 + i)
 			}
 			out, _ := g.Walk(Out)
 			walk := out.Only("L")
 			b.Run("one", func(b *testing.B) { timeHops(b, starts, func() int64 { return sumOneHop(g, &walk, starts) }) })
 			b.Run("two", func(b *testing.B) { timeHops(b, starts, func() int64 { return sumTwoHops(g, &walk, starts) }) })
-			b.Logf("%.1f bytes an edge", float64(g.Bytes())/float64(edges))
 		})
 	}
 }
@@ -44,7 +56,7 @@ func timeHops(b *testing.B, starts []int64, sum func() int64) {
 		total = sum()
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(starts)), "ns/start")
-	b.Log("sum", uint64(total))
+	b.ReportMetric(float64(uint64(total)%1_000_000), "checksum")
 }
 
 func sumOneHop(g *Graph, walk *Walk, starts []int64) (sum int64) {
@@ -60,13 +72,12 @@ func sumOneHop(g *Graph, walk *Walk, starts []int64) (sum int64) {
 }
 
 func sumTwoHops(g *Graph, walk *Walk, starts []int64) (sum int64) {
-	var spare, farSpare []Node
+	var spare, reached []Node
 	for _, id := range starts {
 		if start, found := g.Find(Int(id)); found {
-			for _, near := range walk.Neighbors(start, &spare) {
-				for _, node := range walk.Neighbors(near, &farSpare) {
-					sum += g.IntID(node)
-				}
+			reached = walk.Expand(reached[:0], walk.Neighbors(start, &spare))
+			for _, node := range reached {
+				sum += g.IntID(node)
 			}
 		}
 	}
@@ -93,12 +104,15 @@ func BenchmarkChurn(b *testing.B) {
 }
 
 func BenchmarkAddEdges(b *testing.B) {
-	table := randomEdges(1, 1_000_000, true)
-	for b.Loop() {
-		g := New(offHeap(b), Options{})
-		if _, err := g.AddEdges(b.Context(), table); err != nil {
-			b.Fatal(err)
-		}
-		g.arena.Release()
+	for _, n := range []int{1000, 1_000_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			table := randomEdges(1, n, true)
+			for b.Loop() {
+				ctx, free := macrame.OffHeap(b.Context())
+				_, err := New(ctx, Options{}).AddEdges(ctx, table)
+				require.NoError(b, err)
+				free()
+			}
+		})
 	}
 }

@@ -65,6 +65,30 @@ func (b *blobs) set(slot uint32, blob []byte) {
 	b.garbage += size
 }
 
+// checkpoint returns a function that undoes any calls of adopt on the slots.
+func (b *blobs) checkpoint(scratch *mem.Arena, slots []uint32) (undo func()) {
+	type held struct {
+		slot  uint32
+		place place
+	}
+	var old []held
+	for _, slot := range slots {
+		if b.places[slot] != (place{}) {
+			old = mem.Append(scratch, old, held{slot, b.places[slot]})
+		}
+	}
+	size, garbage := len(b.heap), b.garbage
+	return func() {
+		for _, slot := range slots {
+			b.places[slot] = place{}
+		}
+		for _, h := range old {
+			b.places[h.slot] = h.place
+		}
+		b.heap, b.garbage = b.heap[:size], garbage
+	}
+}
+
 // adopt gives the slots the records of data, one each, and returns the slots left.
 func (b *blobs) adopt(data []byte, slots []uint32) []uint32 {
 	at := len(b.heap)

@@ -8,7 +8,6 @@ import (
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
-	"macrame/internal/progress"
 	"macrame/link/group"
 	"macrame/link/keymap"
 	"macrame/property/document"
@@ -33,7 +32,7 @@ func (g *Graph) AddEdges(ctx context.Context, table EdgeColumns) ([]Edge, error)
 	if err := g.admitEdges(n); err != nil || n == 0 {
 		return nil, err
 	}
-	ids, scratch, meter := mem.Raw[Edge](mem.Of(ctx), n), mem.NewArena(), progress.Start(ctx, 3)
+	ids, scratch := mem.Raw[Edge](mem.Of(ctx), n), mem.NewArena()
 	defer scratch.Release()
 	ctx = mem.With(ctx, scratch)
 	distinct, ends, err := g.internIDs(ctx, table.Sources, table.Targets)
@@ -43,14 +42,14 @@ func (g *Graph) AddEdges(ctx context.Context, table EdgeColumns) ([]Edge, error)
 	if err := cmp.Or(checkNoNull("source", ends[0]), checkNoNull("target", ends[1])); err != nil {
 		return nil, err
 	}
-	meter.Add(1)
-	var pieces [][]byte
+	var documents stream
 	if len(table.Fields) > 0 {
-		if pieces, err = document.Encode(ctx, table.Fields, n); err != nil {
+		encoder, err := document.NewEncoder(scratch, table.Fields, n)
+		if err != nil {
 			return nil, err
 		}
+		documents = encoder.Stream
 	}
-	meter.Add(1)
 
 	batch := edgeBatch{ends: [2][]uint32(ends), slots: mem.Raw[uint32](scratch, n), slotEnd: g.edgeSlots.endAfter(n)}
 	for row := range batch.slots {
@@ -70,7 +69,7 @@ func (g *Graph) AddEdges(ctx context.Context, table EdgeColumns) ([]Edge, error)
 	if batch.nodes, err = added.findOrAdd(ctx, distinct.Len(), distinct.at); err != nil {
 		return nil, err
 	}
-	if err := g.connect(ctx, batch, pieces); err != nil {
+	if err := g.connect(ctx, batch, documents); err != nil {
 		return nil, err
 	}
 	added.kept = true
@@ -130,7 +129,7 @@ func labelNames(ctx context.Context, table EdgeColumns) (names []string, ranks [
 
 // connect fills the batch's empty slots with its edges and their documents, if
 // there are any. It changes everything or nothing.
-func (g *Graph) connect(ctx context.Context, batch edgeBatch, documents [][]byte) error {
+func (g *Graph) connect(ctx context.Context, batch edgeBatch, documents stream) error {
 	sorted, err := batch.byLabel(ctx, len(g.labels.names))
 	if err != nil {
 		return err
@@ -144,7 +143,7 @@ func (g *Graph) connect(ctx context.Context, batch edgeBatch, documents [][]byte
 			return err
 		}
 	}
-	if len(documents) > 0 {
+	if documents != nil {
 		if err := g.edgeDocs.putMany(ctx, batch.slots, batch.slotEnd, documents); err != nil {
 			return err
 		}

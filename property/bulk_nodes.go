@@ -35,7 +35,7 @@ func (g *Graph) AddNodes(ctx context.Context, ids *arrow.Chunked, fields []docum
 	if distinct.Len() < len(rank) {
 		return firstRepeat(scratch, distinct, rank)
 	}
-	pieces, err := document.Encode(ctx, fields, len(rank))
+	encoder, err := document.NewEncoder(scratch, fields, len(rank))
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (g *Graph) AddNodes(ctx context.Context, ids *arrow.Chunked, fields []docum
 	defer added.undoUnlessKept()
 	nodes, err := added.findOrAdd(ctx, len(rank), func(row int) ID { return distinct.at(int(rank[row])) })
 	if err == nil && (len(fields) > 0 || g.nodeDocs.live() > 0) {
-		err = g.nodeDocs.putMany(ctx, nodes, g.nodes.slots.end, pieces)
+		err = g.nodeDocs.putMany(ctx, nodes, g.nodes.slots.end, encoder.Stream)
 	}
 	if added.kept = err == nil; added.kept {
 		g.tidy()

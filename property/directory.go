@@ -17,6 +17,9 @@ type directory struct {
 	isText  bool    // set anew by the first node of an empty graph
 	numbers []int64 // by node, if ids are integers
 	texts   blobs   // by node, if they are strings
+	// misplaced counts the nodes whose id is not their number. While there is
+	// none, as after loading the ids 0 to n-1, nothing needs looking up.
+	misplaced int
 }
 
 func (d *directory) count() int { return d.lookup.count }
@@ -37,29 +40,50 @@ func (d *directory) text(node Node) string {
 }
 
 func (d *directory) find(id ID) (Node, bool) {
-	switch {
-	case d.count() == 0 || id.isText != d.isText:
-		return 0, false
-	case id.isText:
-		return d.findText(id.text)
+	if d.misplaced == 0 {
+		return Node(id.number), !id.isText && uint64(id.number) < uint64(len(d.live)) && d.live[id.number]
 	}
-	hash := hashNumber(uint64(id.number))
+	return d.findHashed(id, id.hash())
+}
+
+func (d *directory) findHashed(id ID, hash uint32) (Node, bool) {
+	if id.isText != d.isText {
+		return 0, false
+	}
 	for node, at, ok := d.lookup.candidate(hash, d.lookup.home(hash)); ok; node, at, ok = d.lookup.candidate(hash, at) {
-		if d.numbers[node] == id.number {
+		if id.isText && d.text(node) == id.text || !id.isText && d.numbers[node] == id.number {
 			return node, true
 		}
 	}
 	return 0, false
 }
 
-func (d *directory) findText(text string) (Node, bool) {
-	hash := hashText(text)
-	for node, at, ok := d.lookup.candidate(hash, d.lookup.home(hash)); ok; node, at, ok = d.lookup.candidate(hash, at) {
-		if d.text(node) == text {
-			return node, true
+// findEnds finds the source and the target of an edge side by side, and starts
+// loading their first runs.
+func (d *directory) findEnds(ids [2]ID, planes []plane) (nodes [2]Node, found [2]bool) {
+	if d.misplaced == 0 {
+		for i, id := range ids {
+			if nodes[i], found[i] = d.find(id); i < len(planes) {
+				prefetch(planes[i].heads, int(nodes[i]))
+			}
+		}
+		return nodes, found
+	}
+	hashes := [2]uint32{ids[0].hash(), ids[1].hash()}
+	prefetch(d.lookup.cells, d.lookup.home(hashes[1]))
+	for i := range planes {
+		likely, _, _ := d.lookup.candidate(hashes[i], d.lookup.home(hashes[i]))
+		prefetch(planes[i].heads, int(likely))
+		if d.isText {
+			prefetch(d.texts.places, int(likely))
+		} else {
+			prefetch(d.numbers, int(likely))
 		}
 	}
-	return 0, false
+	for i, id := range ids {
+		nodes[i], found[i] = d.findHashed(id, hashes[i])
+	}
+	return nodes, found
 }
 
 func (id ID) hash() uint32 {
@@ -133,11 +157,17 @@ func (d *directory) put(node Node, id ID) {
 	}
 	d.live[node] = true
 	d.lookup.insert(id.hash(), node)
+	if id != Int(int64(node)) {
+		d.misplaced++
+	}
 }
 
 // erase forgets a node's id, but does not free its number.
 func (d *directory) erase(node Node) {
-	d.lookup.remove(d.id(node).hash(), node)
+	id := d.id(node)
+	if d.lookup.remove(id.hash(), node); id != Int(int64(node)) {
+		d.misplaced--
+	}
 	d.texts.set(node, nil)
 	d.live[node] = false
 }

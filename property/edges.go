@@ -73,6 +73,7 @@ func (g *Graph) PutEdge(e Edge, doc document.Document) error {
 // Link adds an edge, and any end that is missing. Linking a pair again makes
 // another edge.
 func (g *Graph) Link(source, target ID, labelName string, doc document.Document) (Edge, error) {
+	ends, found := g.nodes.findEnds([2]ID{source, target}, g.planes)
 	err := doc.Validate()
 	if err == nil {
 		err = g.admitEdges(1)
@@ -84,13 +85,11 @@ func (g *Graph) Link(source, target ID, labelName string, doc document.Document)
 	if err != nil {
 		return 0, err
 	}
-	from, hasFrom := g.nodes.find(source)
-	to, hasTo := g.nodes.find(target)
-	ends, missing := [2]Node{from, to}, make([]ID, 0, 2)
-	if !hasFrom {
+	missing := make([]ID, 0, 2)
+	if !found[Out] {
 		ends[Out], missing = g.nodes.slots.peek(0), append(missing, source)
 	}
-	if !hasTo {
+	if !found[In] {
 		if ends[In] = ends[Out]; target != source {
 			ends[In], missing = g.nodes.slots.peek(len(missing)), append(missing, target)
 		}
@@ -100,10 +99,10 @@ func (g *Graph) Link(source, target ID, labelName string, doc document.Document)
 	}
 	slot := g.edgeSlots.peek(0)
 	extend(g.arena, &g.edges, int(slot)+1)
-	g.edgeDocs.reserve(slot, doc)
 	for i := range g.planes {
 		g.planes[i].reserveLink(ends[i], label, slot)
 	}
+	g.edgeDocs.reserve(slot, doc)
 
 	for _, id := range missing {
 		g.nodes.add(id)
@@ -111,14 +110,14 @@ func (g *Graph) Link(source, target ID, labelName string, doc document.Document)
 	if !labelExists {
 		g.labels.add(labelName, label)
 	}
-	for i := range g.planes {
-		g.planes[i].link(ends[i], label, slot, ends[1-i])
-	}
 	g.edgeSlots.skip(1)
 	g.edges[slot].source, g.edges[slot].label = ends[Out], label
 	g.edgeDocs.put(slot, doc)
 	g.labels.edges[label]++
 	g.edgeCount++
+	for i := range g.planes {
+		g.planes[i].link(ends[i], label, slot, ends[1-i])
+	}
 	g.tidy()
 	return g.edgeID(slot), nil
 }
@@ -150,6 +149,10 @@ func (g *Graph) reserveEnds(missing []ID) error {
 
 // Unlink removes an edge, in constant time whatever the degree of its ends.
 func (g *Graph) Unlink(e Edge) error {
+	prefetch(g.edgeDocs.places, int(uint32(e)))
+	for i := range g.planes {
+		prefetch(g.planes[i].low, int(uint32(e)))
+	}
 	slot, err := g.slotOf(e)
 	if err != nil {
 		return err
@@ -163,6 +166,9 @@ func (g *Graph) Unlink(e Edge) error {
 // unlink frees the slot last, when nothing is left for its next edge to inherit.
 func (g *Graph) unlink(slot uint32) {
 	edge := g.edges[slot]
+	if int(slot) < len(g.edgeDocs.places) {
+		prefetch(g.edgeDocs.heap, g.edgeDocs.places[slot].offset())
+	}
 	target := g.planes[Out].unlink(edge.source, edge.label, slot)
 	if g.Incoming() {
 		g.planes[In].unlink(target, edge.label, slot)

@@ -130,8 +130,8 @@ func (b *Bound) key() (document.Key, bool, error) {
 	return key, ok, nil
 }
 
-func (q *Query) holds(key document.Key) bool {
-	low, high := key.Compare(q.low), key.Compare(q.high)
+func (q *Query) holds(key *document.Key) bool {
+	low, high := key.Compare(&q.low), key.Compare(&q.high)
 	return (low > 0 || low == 0 && q.lowSlot == 0) && (high < 0 || high == 0 && q.highSlot != 0)
 }
 
@@ -184,7 +184,7 @@ func (s *store) find(ctx context.Context, q *Query) ([]uint32, error) {
 	if !indexed {
 		return collect(ctx, mem.Of(ctx), len(s.places), func(slot uint32) (uint32, bool) {
 			key, ok := keyAt(&s.blobs, q.path, slot)
-			return slot, ok && q.holds(key)
+			return slot, ok && q.holds(&key)
 		})
 	}
 	leaves, words := found.last-found.first+1, len(s.places)/64+1

@@ -104,7 +104,12 @@ func (g *Graph) Find(id ID) (Node, bool) { return g.nodes.find(id) }
 func (g *Graph) CheckKind(id ID) error { return g.nodes.checkKind(id) }
 
 // IntID returns the id of a node in a graph of integer ids.
-func (g *Graph) IntID(node Node) int64 { return g.nodes.numbers[node] }
+func (g *Graph) IntID(node Node) int64 {
+	if g.nodes.misplaced == 0 {
+		return int64(node)
+	}
+	return g.nodes.numbers[node]
+}
 
 // TextID returns the id of a node in a graph of string ids, borrowed.
 func (g *Graph) TextID(node Node) []byte { return g.nodes.texts.get(node) }

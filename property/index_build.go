@@ -161,11 +161,12 @@ func (e entry) digit(place int) uint32 {
 	return uint32(e.class)
 }
 
-// permute sets to[i] to from[rows[i]].
+// permute sets to[i] to from[rows[i]]. The result may replace the rows.
 func permute[T any](ctx context.Context, to, from []T, rows []uint32) error {
 	return par.For(ctx, len(rows), grain, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			to[i] = from[rows[i]]
+		to, from := to[lo:hi], from
+		for i, row := range rows[lo:hi] {
+			to[i] = from[row]
 		}
 	})
 }

@@ -209,7 +209,6 @@ func (l *loader) loadStore(part Part, docsSection, indexesSection int, inUse fun
 	if err != nil {
 		return err
 	}
-	data := make([][]byte, len(pieces))
 	err = par.Try(l.ctx, len(pieces), 1, func(_, i, _ int) error {
 		slot := uint32(pieces[i].first)
 		for doc := range record.All(pieces[i].data) {
@@ -218,11 +217,12 @@ func (l *loader) loadStore(part Part, docsSection, indexesSection int, inUse fun
 			}
 			slot++
 		}
-		data[i] = pieces[i].data
 		return nil
 	})
 	if err == nil {
-		err = l.store(part).putMany(l.ctx, countUp(mem.Of(l.ctx), count), count, data)
+		err = l.store(part).putMany(l.ctx, countUp(mem.Of(l.ctx), count), count, func(ctx context.Context, emit func([]byte)) error {
+			return par.Serial(ctx, len(pieces), 1, func(i, _ int) { emit(pieces[i].data) })
+		})
 	}
 	if err != nil {
 		return err

@@ -63,6 +63,7 @@ type machine struct {
 	ctx     context.Context
 	random  *rand.Rand
 	textIDs bool
+	stride  int64
 	graph   *Graph
 	nodes   map[ID]string
 	edges   map[Edge]modelEdge
@@ -76,7 +77,7 @@ func (m *machine) id() ID {
 	if m.textIDs {
 		return Text(fmt.Sprintf("%.*d", n%20, n)) // 0 gives the empty string
 	}
-	return Int((n - 5) << 40)
+	return Int(n * m.stride)
 }
 
 // tag returns strings that tie on their first eight or sixteen bytes.
@@ -289,7 +290,14 @@ func (m *machine) compareSearch() {
 func TestAgreesWithAPlainModel(t *testing.T) {
 	for seed := range uint64(8) {
 		m := &machine{T: t, ctx: offHeap(t), random: rand.New(rand.NewPCG(seed, 0)), textIDs: seed%2 == 1}
+		m.stride = []int64{-1 << 40, 1}[seed/2%2]
 		m.graph, m.nodes, m.edges = New(m.ctx, Options{OutOnly: seed >= 6}), map[ID]string{}, map[Edge]modelEdge{}
+		if !m.textIDs && m.stride == 1 { // begin with ids that are their own numbers
+			for n := range int64(40) {
+				_, _ = m.graph.PutNode(Int(n), nil)
+				m.nodes[Int(n)] = ""
+			}
+		}
 		steps := slices.Concat(
 			slices.Repeat([]func(){m.link}, 20), slices.Repeat([]func(){m.changeEdge}, 30), slices.Repeat([]func(){m.putNode}, 4),
 			slices.Repeat([]func(){m.removeNode}, int(1+seed%3)), []func(){m.addEdges, m.addNodes, m.replace, m.compare},

@@ -161,6 +161,7 @@ func (p *plane) reserveLink(node Node, label Label, slot uint32) {
 	}
 	p.reservePositions(int(slot)+1, r.size+1)
 	p.pool.reserve(p.arena, shortfall(r, 1))
+	p.pool.prefetchLink(r)
 }
 
 func (p *plane) link(node Node, label Label, slot uint32, far Node) {

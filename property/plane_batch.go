@@ -1,6 +1,7 @@
 package property
 
 import (
+	"cmp"
 	"context"
 
 	"macrame/internal/mem"
@@ -50,14 +51,19 @@ func (s *staging) stage(ctx context.Context, batch *edgeBatch, direction Directi
 	if err != nil {
 		return err
 	}
-	nodes, farEnds, slotOf := batch.nodes, batch.ends[1-direction], batch.slots
+	// Gathering apart from the short loops below keeps many cache misses in flight.
+	far, slots := mem.Raw[Node](sorted, len(rows)), rows
+	err = cmp.Or(permute(ctx, far, batch.ends[1-direction], rows), permute(ctx, far, batch.nodes, far), permute(ctx, slots, batch.slots, rows))
+	if err != nil {
+		return err
+	}
 	return par.For(ctx, len(s.growths), 1024, func(_, lo, hi int) {
 		for _, g := range s.growths[lo:hi] {
-			r := p.find(g.node, g.label)
-			far, slots := p.pool.far(r)[r.size:r.size+g.count], p.pool.slots(r)[r.size:r.size+g.count]
-			for i, row := range rows[g.first:][:g.count] {
-				far[i], slots[i] = nodes[farEnds[row]], slotOf[row]
-				p.setPosition(slots[i], r.size+uint32(i))
+			r, end := p.find(g.node, g.label), g.first+g.count
+			copy(p.pool.far(r)[r.size:r.size+g.count], far[g.first:end])
+			copy(p.pool.slots(r)[r.size:r.size+g.count], slots[g.first:end])
+			for i, slot := range slots[g.first:end] {
+				p.setPosition(slot, r.size+uint32(i))
 			}
 		}
 	})

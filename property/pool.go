@@ -83,6 +83,18 @@ func (p *pool) widen(r *run, n uint32) {
 	p.release(&old)
 }
 
+// prefetchLink starts loading what one more entry of r will touch.
+func (p *pool) prefetchLink(r *run) {
+	end := 2*int(r.start) + int(r.size)
+	prefetch(p.words, end+int(r.capacity())-1)
+	if r.size < r.capacity() {
+		prefetch(p.words, end)
+	} else {
+		prefetch(p.words, 2*int(r.start))
+		prefetch(p.words, 2*int(p.free[(r.class+1)%classes]-1))
+	}
+}
+
 func (p *pool) release(r *run) {
 	if r.class != 0 {
 		p.words[2*int(r.start)], p.free[r.class] = p.free[r.class], r.start+1

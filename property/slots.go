@@ -1,6 +1,8 @@
 package property
 
 import (
+	"unsafe"
+
 	"macrame/internal/mem"
 )
 
@@ -43,6 +45,13 @@ func reserve[T any](arena *mem.Arena, values *[]T, n int) {
 	if cap(*values)-len(*values) < n {
 		*values = mem.Grow(arena, *values, n)
 	}
+}
+
+// prefetch starts loading values[i], if there is one. A single change is a chain
+// of cache misses, which this lets overlap with those of the other end.
+func prefetch[T any](values []T, i int) {
+	start := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 0)
+	mem.Prefetch(start, []int{i * int(unsafe.Sizeof(values[0]))})
 }
 
 // extend appends zeros until there are n values.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"macrame/internal/mem"
-	"macrame/internal/par"
 	"macrame/property/document"
 	"macrame/property/internal/record"
 )
@@ -37,51 +36,51 @@ func (s *store) put(slot uint32, doc document.Document) {
 	}
 }
 
-// putMany gives distinct slots below end the records of the pieces, one each.
+// stream lends emit pieces of records, in order.
+type stream func(ctx context.Context, emit func(piece []byte)) error
+
+// putMany gives distinct slots below end the documents of a stream, one each.
 // It changes everything or nothing.
-func (s *store) putMany(ctx context.Context, slots []uint32, end int, pieces [][]byte) error {
-	bytes := 0
-	for _, piece := range pieces {
-		bytes += len(piece)
+func (s *store) putMany(ctx context.Context, slots []uint32, end int, documents stream) error {
+	extend(s.arena, &s.places, end)
+	if len(s.indexes) == 0 || len(slots) > end/32 {
+		return s.putAndReindex(ctx, slots, documents)
 	}
-	s.blobs.reserve(end, bytes)
-	if len(s.indexes) == 0 || len(slots) > len(s.places)/32 {
-		return s.putAndReindex(ctx, slots, pieces)
+	var all []byte
+	if err := documents(ctx, func(piece []byte) { all = mem.Append(mem.Of(ctx), all, piece...) }); err != nil {
+		return err
 	}
+	s.blobs.reserve(end, len(all))
 	for _, x := range s.indexes {
 		x.reserve(len(slots))
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for _, piece := range pieces {
-		for doc := range record.All(piece) {
-			s.put(slots[0], doc)
-			slots = slots[1:]
-		}
+	for doc := range record.All(all) {
+		s.put(slots[0], doc)
+		slots = slots[1:]
 	}
 	return nil
 }
 
 // putAndReindex is putMany for a batch so large that indexes are best built anew.
-func (s *store) putAndReindex(ctx context.Context, slots []uint32, pieces [][]byte) (err error) {
-	scratch, draft := mem.NewArena(), draftFor(s.arena)
-	defer scratch.Release()
+func (s *store) putAndReindex(ctx context.Context, slots []uint32, documents stream) error {
+	draft := draftFor(s.arena)
 	defer draft.Release()
-	old, heapEnd, garbage, done := mem.Raw[place](scratch, len(slots)), len(s.heap), s.garbage, false
-	for i, slot := range slots {
-		old[i] = s.places[slot]
-	}
+	undo, done := s.checkpoint(mem.Of(ctx), slots), false
 	defer func() {
 		if !done {
-			for i, slot := range slots {
-				s.places[slot] = old[i]
-			}
-			s.heap, s.garbage = s.heap[:heapEnd], garbage
+			undo()
 		}
 	}()
-	left := slots
-	if err := par.Serial(ctx, len(pieces), 1, func(i, _ int) { left = s.adopt(pieces[i], left) }); err != nil {
+	left, seen := slots, 0
+	err := documents(ctx, func(piece []byte) {
+		if cap(s.heap)-len(s.heap) < len(piece) {
+			// Expect the rest to be like those so far, within reason.
+			expected := min(seen/max(len(slots)-len(left), 1)+1, 256) * len(left)
+			reserve(s.arena, &s.heap, max(len(piece), expected))
+		}
+		left, seen = s.adopt(piece, left), seen+len(piece)
+	})
+	if err != nil {
 		return err
 	}
 	rebuilt := make([]*index, len(s.indexes))

@@ -111,6 +111,29 @@ func (w *Walk) AppendBetween(edges []Edge, source, target Node) []Edge {
 	return edges
 }
 
+// Expand appends the far end of each edge of each node of a frontier. It loads
+// the runs of several nodes at once, so it beats a loop over Neighbors.
+func (w *Walk) Expand(reached, frontier []Node) []Node {
+	for nodes := range slices.Chunk(frontier, expandBatch) {
+		for i := range w.planes {
+			p := &w.planes[i]
+			var starts [expandBatch]int
+			for k, node := range nodes {
+				starts[k] = 8 * int(p.heads[node].start)
+			}
+			mem.Prefetch(mem.Bytes(p.pool.words), starts[:len(nodes)])
+			for _, node := range nodes {
+				for r := p.first(node, w.label); r != nil; r = p.following(r, w.label) {
+					reached = append(reached, p.pool.far(r)...)
+				}
+			}
+		}
+	}
+	return reached
+}
+
+const expandBatch = 16
+
 // Hop returns the distinct nodes one edge away from a frontier, ascending by
 // number, in the context's arena. It costs what it visits, not the whole graph.
 func (w *Walk) Hop(ctx context.Context, frontier []Node) ([]Node, error) {
@@ -120,23 +143,18 @@ func (w *Walk) Hop(ctx context.Context, frontier []Node) ([]Node, error) {
 	for i := 0; i < len(frontier) && visits <= few; i++ {
 		visits += 1 + w.Degree(frontier[i])
 	}
-	var spare []Node
 	if visits <= few {
-		reached := make([]Node, 0, visits)
-		for _, node := range frontier {
-			reached = append(reached, w.Neighbors(node, &spare)...)
-		}
+		reached := w.Expand(make([]Node, 0, visits), frontier)
 		slices.Sort(reached)
 		return slices.Compact(reached), ctx.Err()
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	seen := mem.Make[uint64](scratch, words)
-	err := par.Serial(ctx, len(frontier), 1024, func(lo, hi int) {
-		for _, node := range frontier[lo:hi] {
-			for _, far := range w.Neighbors(node, &spare) {
-				seen[far/64] |= 1 << (far % 64)
-			}
+	seen, reached := mem.Make[uint64](scratch, words), []Node(nil)
+	err := par.Serial(ctx, len(frontier), 4*expandBatch, func(lo, hi int) {
+		reached = w.Expand(reached[:0], frontier[lo:hi])
+		for _, node := range reached {
+			seen[node/64] |= 1 << (node % 64)
 		}
 	})
 	return members(mem.Of(ctx), seen), err

@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"math"
-	"slices"
 	"unsafe"
 
 	"macrame/internal/envelope"
@@ -87,7 +86,8 @@ func (c *Call) document(i int) document.Document {
 
 func (c *Call) documentResult(doc document.Document) any {
 	c.expect(len(doc) / 64)
-	return []byte(slices.Clone(doc))
+	c.Bytes = append(c.Bytes, doc...)
+	return &c.Bytes
 }
 
 // findNode returns the node that an argument names, if it is there.
@@ -167,8 +167,9 @@ func init() {
 	})
 
 	// (graph, source, target, label, document?) → edge
-	registerProperty("link", property.Write, func(c *Call, g *property.Graph) (any, error) {
-		return g.Link(c.Arg(1).nodeID(), c.Arg(2).nodeID(), c.Arg(3).label(), c.document(4))
+	registerProperty("link", property.Write, func(c *Call, g *property.Graph) (_ any, err error) {
+		c.Int, err = g.Link(c.Arg(1).nodeID(), c.Arg(2).nodeID(), c.Arg(3).label(), c.document(4))
+		return &c.Int, err
 	})
 	// (graph, edge)
 	registerProperty("unlink", property.Write, func(c *Call, g *property.Graph) (any, error) {

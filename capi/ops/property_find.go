@@ -61,6 +61,6 @@ func init() {
 		if err != nil {
 			return nil, err
 		}
-		return idsResult(g, nodes), nil
+		return c.idsResult(g, nodes), nil
 	})
 }

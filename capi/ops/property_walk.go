@@ -1,7 +1,8 @@
 package ops
 
 import (
-	"strings"
+	"slices"
+	"unsafe"
 
 	"macrame/internal/mem"
 	"macrame/property"
@@ -20,27 +21,25 @@ func walkOf(g *property.Graph, label *Value, direction property.Direction) prope
 }
 
 // idsResult returns the ids of nodes as a list.
-func idsResult(g *property.Graph, nodes []property.Node) any {
+func (c *Call) idsResult(g *property.Graph, nodes []property.Node) any {
 	if !g.TextIDs() {
-		ids := make([]int64, len(nodes))
+		c.Ints = slices.Grow(c.Ints, len(nodes))[:len(nodes)]
 		for i, node := range nodes {
-			ids[i] = g.IntID(node)
+			c.Ints[i] = g.IntID(node)
 		}
-		return ids
+		return &c.Ints
 	}
 	size := 0
 	for _, node := range nodes {
 		size += len(g.TextID(node))
 	}
-	var text strings.Builder
-	text.Grow(size)
-	ids := make([]string, len(nodes))
-	for i, node := range nodes {
-		start := text.Len()
-		text.Write(g.TextID(node))
-		ids[i] = text.String()[start:]
+	c.Bytes, c.Texts = slices.Grow(c.Bytes, size), slices.Grow(c.Texts, len(nodes))
+	for _, node := range nodes {
+		start := len(c.Bytes)
+		c.Bytes = append(c.Bytes, g.TextID(node)...)
+		c.Texts = append(c.Texts, unsafe.String(unsafe.SliceData(c.Bytes[start:]), len(c.Bytes)-start))
 	}
-	return ids
+	return &c.Texts
 }
 
 func init() {
@@ -52,18 +51,19 @@ func init() {
 			far = walk.Neighbors(node, &spare)
 		}
 		c.expect(len(far))
-		return idsResult(g, far), nil
+		return c.idsResult(g, far), nil
 	})
 	// (graph, id, label?, direction) → edges
 	registerProperty("edges_of", property.Read, func(c *Call, g *property.Graph) (any, error) {
 		walk := walkOf(g, c.Arg(2), c.Arg(3).Direction())
 		node, found := findNode(g, c.Arg(1))
 		if !found {
-			return []property.Edge(nil), nil
+			return &c.Ints, nil
 		}
 		degree := walk.Degree(node)
 		c.expect(degree)
-		return walk.AppendEdges(make([]property.Edge, 0, degree), node), nil
+		c.Ints = walk.AppendEdges(slices.Grow(c.Ints, degree), node)
+		return &c.Ints, nil
 	})
 	// (graph, id, label?, direction)
 	registerProperty("degree", property.Read, func(c *Call, g *property.Graph) (any, error) {
@@ -79,10 +79,11 @@ func init() {
 		source, hasSource := findNode(g, c.Arg(1))
 		target, hasTarget := findNode(g, c.Arg(2))
 		if !hasSource || !hasTarget {
-			return []property.Edge(nil), nil
+			return &c.Ints, nil
 		}
 		c.expect(walk.Degree(source) / 32)
-		return walk.AppendBetween(nil, source, target), nil
+		c.Ints = walk.AppendBetween(c.Ints, source, target)
+		return &c.Ints, nil
 	})
 	// (graph, ids, label?, direction, hops) → array of ids
 	registerProperty("hop", property.Read, func(c *Call, g *property.Graph) (any, error) {

@@ -36,6 +36,9 @@ func (d Document) Validate() error {
 	if len(d) > MaxBytes {
 		return tooLarge(len(d))
 	}
+	if isSimple(d) {
+		return nil
+	}
 	top, rest, err := Read(d)
 	if err == nil && top.Kind != Map {
 		return fault.New(fault.InvalidType, "a document must be a dict, not %s", top.Kind)
@@ -47,6 +50,38 @@ func (d Document) Validate() error {
 		return fault.New(fault.InvalidValue, "%d bytes follow the end of the document", len(rest))
 	}
 	return err
+}
+
+// isSimple accepts the commonest documents in a fraction of the general time:
+// a few fields with short ASCII keys, holding such strings and small numbers.
+func isSimple(d Document) bool {
+	if d[0]&0xf0 != fixedMap {
+		return false
+	}
+	at := 1
+	for i := range 2 * int(d[0]&0x0f) {
+		if at >= len(d) {
+			return false
+		}
+		switch lead := d[at]; {
+		case lead&0xe0 == fixedString:
+			end := at + 1 + int(lead&0x1f)
+			for at++; at < end; at++ {
+				if at >= len(d) || d[at] >= utf8.RuneSelf {
+					return false
+				}
+			}
+		case i%2 == 0:
+			return false
+		case lead == float64Lead:
+			at += 9
+		case lead < fixedMap:
+			at++
+		default:
+			return false
+		}
+	}
+	return at == len(d)
 }
 
 // Trimmed returns no bytes for a document without fields, and otherwise d.
@@ -81,25 +116,24 @@ func validateItems(parent Value, data []byte, depth int) ([]byte, error) {
 	return data, nil
 }
 
-// At returns the value at a dotted path, such as "address.city". A key that
-// spells the whole remaining path, dots included, goes before a nested one.
+// At returns the value at a dotted path, such as "address.city". Keys may hold
+// dots: one that spells the whole remaining path goes first, then the shortest.
 func (d Document) At(path []byte) (Value, bool) {
 	for data := []byte(d); ; {
 		fields, rest, err := msgp.ReadMapHeaderBytes(data)
 		if err != nil {
 			return Value{}, false
 		}
-		step, further, nests := bytes.Cut(path, []byte{'.'})
+		var further []byte
 		data = nil
 		for range fields {
 			var key []byte
-			key, rest, _ = msgp.ReadStringZC(rest)
-			if bytes.Equal(key, path) {
+			if key, rest = readKey(rest); string(key) == string(path) {
 				value, _, err := Read(rest)
 				return value, err == nil
 			}
-			if nests && bytes.Equal(key, step) {
-				data = rest
+			if len(key) < len(path) && path[len(key)] == '.' && bytes.HasPrefix(path, key) && len(path)-len(key) > len(further) {
+				data, further = rest, path[len(key)+1:]
 			}
 			rest, _ = msgp.Skip(rest)
 		}

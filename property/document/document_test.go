@@ -86,8 +86,8 @@ func TestNumbersOrderExactly(t *testing.T) {
 		for _, b := range numbers {
 			keyA, _ := a.value.Key()
 			keyB, _ := b.value.Key()
-			if keyA.Compare(keyB) != a.exact.Cmp(b.exact) {
-				t.Fatalf("%v and %v compare as %d", a.exact, b.exact, keyA.Compare(keyB))
+			if keyA.Compare(&keyB) != a.exact.Cmp(b.exact) {
+				t.Fatalf("%v and %v compare as %d", a.exact, b.exact, keyA.Compare(&keyB))
 			}
 		}
 	}
@@ -113,12 +113,18 @@ func TestDocumentsThatShareNoKeysMakeNoTable(t *testing.T) {
 func FuzzDocument(f *testing.F) {
 	f.Add([]byte(pack(f, map[string]any{"k": []any{1, 2.5, "x", nil, true, []byte{0}, map[string]any{"k": uint64(1 << 63)}}})))
 	f.Add([]byte(pack(f, map[string]any{"k": map[string]any{"k": -1, "e": map[string]any{}}, "l": []any{}})))
+	f.Add([]byte(pack(f, map[string]any{"k": 0.1, "l": "text", "m": 5})))
 	for _, kind := range []Kind{Instant, LocalTime, Date} {
 		f.Add([]byte(holding(appendTime(nil, Value{Kind: kind, Bits: 12345})...)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if Document(data).Validate() != nil {
 			return
+		}
+		if len(data) > 0 { // the shortcut for simple documents accepts nothing more
+			top, items, _ := Read(data)
+			rest, err := validateItems(top, items, 1)
+			require.True(t, err == nil && len(rest) == 0)
 		}
 		value, _ := Document(data).At([]byte("k.k"))
 		_, _ = value.Key()

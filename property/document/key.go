@@ -75,9 +75,14 @@ func numberKey(x float64, remainder uint64) Key {
 }
 
 // Compare orders keys as cmp.Compare does.
-func (k Key) Compare(other Key) int {
-	if order := cmp.Or(cmp.Compare(k.Class, other.Class), cmp.Compare(k.High, other.High), cmp.Compare(k.Low, other.Low)); order != 0 {
-		return order
+func (k *Key) Compare(other *Key) int {
+	switch {
+	case k.Class != other.Class:
+		return cmp.Compare(k.Class, other.Class)
+	case k.High != other.High:
+		return cmp.Compare(k.High, other.High)
+	case k.Low != other.Low:
+		return cmp.Compare(k.Low, other.Low)
 	}
 	return bytes.Compare(k.Tail, other.Tail)
 }

@@ -73,7 +73,7 @@ func tooSparse() error {
 func (s *shredder) addFields(l *lane, row, count int, data []byte, mayGrow bool) []byte {
 	for i := 0; i < count && !s.overBudget(); i++ {
 		var key []byte
-		key, data, _ = msgp.ReadStringZC(data)
+		key, data = readKey(data)
 		if f := l.field(i, key, mayGrow); f != nil && f.next <= row {
 			data = s.add(f, row, data)
 		} else {

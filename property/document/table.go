@@ -2,8 +2,8 @@ package document
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -34,56 +34,79 @@ type Column struct {
 	Children []Column
 }
 
-const blockRows = 1 << 15
+const blockRows = 1 << 13
 
-// Encode returns a document for each row of a table, in the context's arena. A
-// null field is left out, and a null item of a list is nil. The documents come
-// in pieces of about a megabyte, each document behind its length as a uvarint.
-func Encode(ctx context.Context, fields []Column, rows int) (pieces [][]byte, err error) {
-	scratch := mem.NewArena()
-	defer scratch.Release()
-	write, err := mapCell(scratch, fields, rows, 1)
-	if err != nil {
-		return nil, err
-	}
-	ctx, workers := par.Fix(ctx)
-	blocks, drafts := make([][][]byte, par.Blocks(rows, blockRows)), make([][]byte, workers)
-	err = par.Try(ctx, rows, blockRows, func(worker, lo, hi int) error {
-		var w writer
-		piece := drafts[worker][:0]
-		for row := lo; row < hi; row++ {
-			w.data = w.data[:0]
-			if write(&w, row); w.err != nil {
-				return fmt.Errorf("column %q, row %d: %w", w.field, row, w.err)
-			}
-			if piece = record.Append(piece, Document(w.data).Trimmed()); len(piece) >= record.PieceBytes || row == hi-1 {
-				blocks[lo/blockRows] = append(blocks[lo/blockRows], mem.Clone(mem.Of(ctx), piece))
-				if piece = piece[:0]; ctx.Err() != nil {
-					break
-				}
-			}
-		}
-		drafts[worker] = piece
-		return nil
-	})
-	return slices.Concat(blocks...), err
+// Encoder turns the rows of a table into documents. A null field is left out,
+// and a null item of a list is nil.
+type Encoder struct {
+	write cell
+	rows  int
 }
 
-// EncodeArray is Encode with the documents as a large binary array.
+// NewEncoder returns an encoder that borrows the fields and works in scratch.
+func NewEncoder(scratch *mem.Arena, fields []Column, rows int) (Encoder, error) {
+	write, err := mapCell(scratch, fields, rows, 1)
+	return Encoder{write, rows}, err
+}
+
+// Stream lends emit the documents in order and in pieces, each document behind
+// its length as a uvarint. It encodes a few pieces at a time into the same
+// buffers, since fresh memory would cost more than the encoding.
+func (e Encoder) Stream(ctx context.Context, emit func(piece []byte)) error {
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	pieces := make([][]byte, min(4*par.Workers(ctx), par.Blocks(e.rows, blockRows)))
+	meter := progress.Start(ctx, e.rows)
+	for first := 0; first < e.rows; first += len(pieces) * blockRows {
+		rows := min(len(pieces)*blockRows, e.rows-first)
+		err := par.Try(ctx, rows, blockRows, func(_, lo, hi int) (err error) {
+			pieces[lo/blockRows], err = e.encode(ctx, scratch, pieces[lo/blockRows][:0], first+lo, first+hi)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, piece := range pieces[:par.Blocks(rows, blockRows)] {
+			emit(piece)
+		}
+		meter.Add(rows)
+	}
+	return nil
+}
+
+func (e Encoder) encode(ctx context.Context, scratch *mem.Arena, piece []byte, first, end int) ([]byte, error) {
+	w, unchecked := &writer{}, 0
+	for row := first; row < end; row++ {
+		w.data = w.data[:0]
+		if e.write(w, row); w.err != nil {
+			return nil, fmt.Errorf("column %q, row %d: %w", w.field, row, w.err)
+		}
+		if needed := len(w.data) + binary.MaxVarintLen32; cap(piece)-len(piece) < needed {
+			piece = mem.Grow(scratch, piece, max(needed, min(needed*(end-row), record.PieceBytes)))
+		}
+		piece = record.Append(piece, Document(w.data).Trimmed())
+		if unchecked += len(w.data); unchecked > record.PieceBytes {
+			if unchecked = 0; ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+		}
+	}
+	return piece, nil
+}
+
+// EncodeArray returns the rows of a table as a large binary array of documents,
+// in the context's arena.
 func EncodeArray(ctx context.Context, fields []Column, rows int) (arrow.Array, error) {
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	pieces, err := Encode(mem.With(ctx, scratch), fields, rows)
+	encoder, err := NewEncoder(scratch, fields, rows)
 	if err != nil {
 		return nil, err
 	}
-	bytes := 0
-	for _, piece := range pieces {
-		bytes += len(piece)
-	}
-	offsets, data := append(mem.Raw[int](mem.Of(ctx), rows+1)[:0], 0), mem.Raw[byte](mem.Of(ctx), bytes)[:0]
-	err = par.Serial(ctx, len(pieces), 1, func(i, _ int) {
-		for d := range record.All(pieces[i]) {
+	offsets, data := append(mem.Raw[int](mem.Of(ctx), rows+1)[:0], 0), []byte(nil)
+	err = encoder.Stream(ctx, func(piece []byte) {
+		data = mem.Grow(mem.Of(ctx), data, len(piece))
+		for d := range record.All(piece) {
 			data = append(data, d...)
 			offsets = append(offsets, len(data))
 		}
@@ -137,7 +160,7 @@ func DecodeArray(ctx context.Context, documents arrow.Array, names []string) ([]
 		}
 		return values.At(row)
 	}}
-	err := par.Try(ctx, source.Rows, blockRows/8, func(_, lo, hi int) (err error) {
+	err := par.Try(ctx, source.Rows, blockRows, func(_, lo, hi int) (err error) {
 		for row := lo; row < hi && err == nil; row++ {
 			err = source.At(row).Validate()
 		}

@@ -45,6 +45,8 @@ type Value struct {
 }
 
 const (
+	fixedMap, fixedString, float64Lead = 0x80, 0xa0, 0xcb
+
 	fixedExtension8    = 0xd7
 	localTimeExtension = 1
 	dateExtension      = 2
@@ -86,6 +88,9 @@ func (v Value) items() int {
 // Read returns the first value of data and what follows it. The items of a
 // list or map follow its header.
 func Read(data []byte) (v Value, rest []byte, err error) {
+	if len(data) >= 9 && data[0] == float64Lead {
+		return Value{Kind: Float, Bits: binary.BigEndian.Uint64(data[1:])}, data[9:], nil
+	}
 	var count uint32
 	switch msgp.NextType(data) {
 	case msgp.NilType:
@@ -128,6 +133,16 @@ func Read(data []byte) (v Value, rest []byte, err error) {
 		return Value{}, nil, malformed()
 	}
 	return v, rest, nil
+}
+
+// readKey returns the first key of a valid map's fields, and what follows it.
+func readKey(data []byte) (key, rest []byte) {
+	if data[0]&0xe0 == fixedString {
+		end := 1 + int(data[0]&0x1f)
+		return data[1:end], data[end:]
+	}
+	key, rest, _ = msgp.ReadStringZC(data)
+	return key, rest
 }
 
 func readTime(data []byte) (Value, []byte, error) {
