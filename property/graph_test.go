@@ -15,8 +15,10 @@ import (
 
 	"macrame/internal/column"
 	"macrame/internal/fault"
+	"macrame/internal/mem"
 	"macrame/internal/par"
 	"macrame/property/document"
+	"macrame/subgraph"
 )
 
 func weighing(weight float64) document.Document {
@@ -169,6 +171,21 @@ func TestALargeIndexFollowsEveryChange(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, expected, found)
 	}
+}
+
+func TestASnapshotOnTheGoHeapOutlivesItsMaking(t *testing.T) {
+	const n = 20_000
+	g, table := New(t.Context(), Options{}), randomEdges(7, n, true)
+	edges, err := g.AddEdges(t.Context(), table)
+	require.NoError(t, err)
+	snapshot, err := g.Snapshot(t.Context(), SnapshotOptions{Weight: new("weight")})
+	require.NoError(t, err)
+	reuse := mem.Of(offHeap(t))
+	for range 8 {
+		mem.Make[int64](reuse, n)
+	}
+	assert.True(t, slices.Equal(edges, snapshot.Edges))
+	assert.True(t, slices.Equal(column.Values[float64](table.Fields[0].Values.Chunk(0)), snapshot.Graph.EdgeWeights(subgraph.Weighting{})))
 }
 
 // impatient is a context that ends after it has been asked so many times.

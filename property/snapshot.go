@@ -34,7 +34,8 @@ type Snapshot struct {
 
 // Snapshot copies the graph into the context's arena.
 func (g *Graph) Snapshot(ctx context.Context, options SnapshotOptions) (Snapshot, error) {
-	scratch := mem.NewArena()
+	// The result holds on to what it keeps of this, which only an arena can.
+	scratch := draftFor(mem.Of(ctx))
 	defer scratch.Release()
 	temporary := mem.With(ctx, scratch)
 	list, err := g.ListEdges(temporary, options.Labels)

@@ -17,6 +17,7 @@ import macrame as mc
 from bench.harness import Contender, SelfTimed, case, run_once
 
 CALLS = 20_000
+CYCLES = 10_000_000
 FRONTIER = 1_000
 # "Never more than 1.5 times rustworkx's time".
 NEAR_RUSTWORKX = 1 / 1.5
@@ -100,7 +101,7 @@ class Graphs:
     """One graph in each library, built on first use. Rows leave its edges as they found them."""
 
     def __init__(self, shape):
-        self.shape = shape
+        self.shape, self.loaded = shape, None
         self.scores = {n: {"score": i / 2} for i, n in enumerate(shape.ids(np.arange(shape.nodes)))}
 
     @functools.cached_property
@@ -109,9 +110,15 @@ class Graphs:
         g.add_nodes({"id": list(self.scores), "score": np.arange(self.shape.nodes) / 2})
         return g
 
+    def load_networkx(self):
+        """Loading takes so long that the graph is kept for the rows that follow."""
+        self.loaded = without_collector(load_networkx)(frame(self.shape))
+        gc.freeze()
+        return self.loaded
+
     @functools.cached_property
     def networkx(self):
-        g = without_collector(load_networkx)(frame(self.shape))
+        g = self.loaded or self.load_networkx()
         g.add_nodes_from(self.scores.items())
         gc.freeze()
         return g
@@ -144,9 +151,7 @@ def add_edges(shape):
     edges = frame(shape)
     return {
         "macrame": Contender(lambda: load_macrame(edges), lambda g: (len(g), g.edge_count())),
-        "networkx": Contender(
-            without_collector(lambda: load_networkx(edges)), lambda g: (len(g), g.size())
-        ),
+        "networkx": Contender(graphs(shape).load_networkx, lambda g: (len(g), g.size())),
         "rustworkx": Contender(
             without_collector(lambda: load_rustworkx(edges)[0]), lambda g: (len(g), g.num_edges())
         ),
@@ -304,10 +309,56 @@ def pickled(shape):
     )
 
 
-def register(name, make, shape, **options):
+def link_all(shape):
+    """For the memory of a graph that is built edge by edge."""
+    edges = list(rows(frame(shape)))
+
+    def macrame(with_documents):
+        g = mc.PropertyGraph()
+        for u, v, w in edges:
+            g.link(u, v, "KNOWS", {"weight": w} if with_documents else None)
+        return g
+
+    def rustworkx():
+        import rustworkx as rx
+
+        g = rx.PyDiGraph()
+        g.add_nodes_from(range(shape.nodes))
+        for u, v, w in edges:
+            g.add_edge(u, v, {"weight": w})
+        return g
+
+    return {
+        "macrame": Contender(lambda: macrame(True), len),
+        "macrame without documents": Contender(lambda: macrame(False), len),
+        "rustworkx": Contender(without_collector(rustworkx), len),
+    }
+
+
+def churn(shape):
+    """For the memory that a graph of a steady size gains as its edges are replaced."""
+    sources, targets = shape.sample(999_983, seed=6), shape.sample(1_000_003, seed=7)
+
+    def loaded():
+        g = mc.PropertyGraph()
+        return g, g.add_edges(frame(shape), label="KNOWS").to_numpy().copy().data
+
+    def macrame(state):
+        g, edges = state
+        for cycle in range(CYCLES):
+            at = cycle * 7919 % len(edges)
+            g.unlink(edges[at])
+            u, v = sources[cycle % len(sources)], targets[cycle % len(targets)]
+            edges[at] = g.link(u, v, "KNOWS", {"weight": 0.5})
+        return g.edge_count()
+
+    return {"macrame": Contender(macrame, before=loaded)}
+
+
+def register(name, make, shape, large=False, **options):
     size = f"{shape.edges // 10**6}M" if shape.edges >= 10**6 else f"{shape.edges // 1000}K"
     full_name = f"property/{name}, {size} edges, {'string' if shape.text else 'integer'} ids"
-    case(full_name, large=shape.edges > 10**6, **options)(functools.partial(make, shape))
+    case(full_name, large=large or shape.edges > 10**6, **options)(functools.partial(make, shape))
 
 
 for edges in (10**6, 10**7):
@@ -325,5 +376,17 @@ for edges in (10**6, 10**7):
         if not text:
             register("find by range", find, shape)
             register("edges to a frame", edge_table, shape)
-            register("pickle and back", pickled, shape)
+            register("pickle and back", pickled, shape, large=True)
+            register(
+                "link all", link_all, shape, True, goal=NEAR_RUSTWORKX, calls=edges, memory=True
+            )
+register(
+    "10M link and unlink cycles",
+    churn,
+    Shape(10**6, False),
+    True,
+    goal=None,
+    calls=CYCLES,
+    memory=True,
+)
 register("add_edges", add_edges, Shape(1000, text=False))

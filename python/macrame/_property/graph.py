@@ -1,6 +1,6 @@
 """The property graph, and its calls on one node or one edge.
 
-These run in well under a microsecond, so they leave every check to the core.
+Any check in Python would be a large share of their time, so they leave all to the core.
 """
 
 # mypy: disable-error-code="no-any-return"
