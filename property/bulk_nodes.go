@@ -128,8 +128,9 @@ func (b *nodeBatch) findOrAdd(ctx context.Context, n int, idAt func(i int) ID) (
 	err := par.Try(ctx, n, grain, func(_, lo, hi int) error {
 		var missing lack
 		for i := lo; i < hi; i++ {
-			id, found := idAt(i), false
-			if nodes[i], found = d.find(id); !found {
+			id := idAt(i)
+			node, found := d.find(id)
+			if nodes[i] = node; !found {
 				if err := d.admit(id, 0); err != nil {
 					return err
 				}

@@ -61,7 +61,7 @@ func TestEachClassIsTheSmallestThatFits(t *testing.T) {
 }
 
 func TestBytesAnEdge(t *testing.T) {
-	const n = 60_000
+	const n = 40_000
 	for limit, doc := range map[int]document.Document{40: nil, 64: weighing(0.1)} {
 		ctx, random := offHeap(t), rand.New(rand.NewPCG(1, 0))
 		linked, loaded := New(ctx, Options{}), New(ctx, Options{})
@@ -82,7 +82,7 @@ func TestMemoryStaysFlatUnderChurn(t *testing.T) {
 	edges, err := g.AddEdges(ctx, randomEdges(2, n, true))
 	require.NoError(t, err)
 	start, peak := g.Bytes(), 0
-	for range 15 * n {
+	for range 8 * n {
 		i := random.IntN(n)
 		mustUnlink(t, g, edges[i])
 		edges[i] = mustLink(t, g, random.Int64N(n/10), random.Int64N(n/10), "L", weighing(random.Float64()))

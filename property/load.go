@@ -163,7 +163,8 @@ func (l *loader) loadEdges() error {
 	batch.ends = [2][]uint32{mem.Raw[uint32](scratch, n)[:0], mem.Raw[uint32](scratch, n)[:0]}
 	for slot := 0; slot < n && (slot%grain != 0 || l.ctx.Err() == nil); slot++ {
 		edge := saved[slot]
-		if !edge.fits(isFree[slot]) || edge.label != AnyLabel && !(int(edge.label) < len(names) && l.nodes.has(edge.source) && l.nodes.has(targets[slot])) {
+		known := int(edge.label) < len(names) && l.nodes.has(edge.source) && l.nodes.has(targets[slot])
+		if !edge.fits(isFree[slot]) || edge.label != AnyLabel && !known {
 			return contradiction("edge slot %d is invalid", slot)
 		}
 		if edge.label != AnyLabel {

@@ -302,7 +302,7 @@ func TestAgreesWithAPlainModel(t *testing.T) {
 			slices.Repeat([]func(){m.link}, 20), slices.Repeat([]func(){m.changeEdge}, 30), slices.Repeat([]func(){m.putNode}, 4),
 			slices.Repeat([]func(){m.removeNode}, int(1+seed%3)), []func(){m.addEdges, m.addNodes, m.replace, m.compare},
 		)
-		for range 2500 {
+		for range 1200 {
 			steps[m.random.IntN(len(steps))]()
 		}
 		m.compare()

@@ -104,7 +104,7 @@ def _text(text: str, path: tuple[Any, ...]) -> str:
 def _time(value: dt.date, path: tuple[Any, ...]) -> Any:
     if not isinstance(value, dt.datetime):
         return _extension(_DATE, value.toordinal() - _EPOCH.toordinal())
-    if value != value or getattr(value, "nanosecond", 0):  # pandas' NaT and Timestamp
+    if value != value or getattr(value, "nanosecond", None):  # pandas' NaT and Timestamp
         raise InvalidValueError(
             f"{_place(path)} is {value}, and times are whole microseconds; round it, or use None",
             path=path,

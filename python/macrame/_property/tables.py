@@ -109,7 +109,8 @@ class TableMethods(PropertyBase):
         if weight == "weight":
             of_edges.pop("weight", None)
         of_edges = _renamed(of_edges, taken=["edge"])
-        return Subgraph._wrap(handle, *(pa.table(c) if c else None for c in (of_nodes, of_edges)))
+        nodes, edges = (pa.table(fields) if fields else None for fields in (of_nodes, of_edges))
+        return Subgraph._wrap(handle, nodes, edges)
 
     def _add_subgraph(self, graph: Subgraph, label: str | None) -> None:
         if not isinstance(graph, Subgraph):
