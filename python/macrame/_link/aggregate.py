@@ -72,7 +72,7 @@ def _read(cells: Column, how: str) -> pa.ChunkedArray:
     dtype = getattr(cells, "dtype", None)
     if is_instance(dtype, "numpy", "dtype"):
         # The core skips NaN, so nothing need turn it into null first.
-        if dtype in ("float32", "float64"):  # type: ignore[comparison-overlap]
+        if dtype in ("float32", "float64"):
             return pa.chunked_array([pa.array(cells, from_pandas=False)])
         if dtype == "object" and library_of(cells) == "pandas" and _needs_only_presence(how):
             return _presence(pa.array(cells.notna()))
