@@ -1,0 +1,24 @@
+"""Edge tables in Parquet."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from macrame._files import arrow
+from macrame._files.formats import Contents, Options
+from macrame._files.source import Source
+from macrame._graph import Subgraph
+
+
+def read(source: Source, options: Options) -> Contents:
+    with source.open() as stream:
+        file = pq.ParquetFile(stream)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        # A long run of one value takes next to no room until it is read.
+        source.admit(sum(g.total_byte_size + 4 * g.num_rows * g.num_columns for g in groups))
+        return arrow.contents(file.read())
+
+
+def write(graph: Subgraph, sink: pa.NativeFile) -> None:
+    pq.write_table(arrow.labelled_edges(graph), sink)

@@ -1,0 +1,38 @@
+"""What the formats share that list nodes and edges with their properties."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import pyarrow as pa
+
+from macrame._files import cells, markup
+from macrame._files.formats import Contents, Options
+from macrame._graph import Subgraph
+from macrame._interop.records import labelled
+
+
+def property_contents(
+    ids: Sequence[pa.ChunkedArray],
+    node_attributes: Mapping[str, pa.Array],
+    edge_attributes: Mapping[str, pa.Array],
+    directed: bool,
+    options: Options,
+) -> Contents:
+    """Return the contents for the ids of the nodes, the sources and the targets."""
+    wanted, attributes = options.roles["weight"], dict(edge_attributes)
+    for name, column in attributes.items():
+        if name == wanted or (wanted is None and name.lower() == "weight"):
+            weights = cells.numbers(pa.chunked_array([column]), name, options.decimal)
+            # Gephi and NetworkX leave out a weight of 1.
+            attributes[name] = weights.fill_null(1) if markup.is_number(weights.type) else weights
+    nodes = labelled({"node": ids[0]}, node_attributes)
+    edges = labelled({"source": ids[1], "target": ids[2]}, attributes)
+    arguments = {"source": 0, "target": 1, "nodes": nodes, "node_id": 0, "directed": directed}
+    return Contents(edges, arguments)
+
+
+def ids_look_like_integers(graph: Subgraph) -> bool:
+    """Report whether the ids are text that a reader would take for integers."""
+    ids = pa.chunked_array([graph._ids])
+    return not markup.is_number(ids.type) and bool(cells.integers(markup.as_text(ids, "node")))

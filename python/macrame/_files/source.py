@@ -1,0 +1,100 @@
+"""A file's bytes, decompressed and decoded, within a bound."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import stat
+
+import pyarrow as pa
+
+from macrame.errors import FileError, FormatError, InvalidValueError, LimitError
+
+MIN_LIMIT = 256 << 20
+MAX_EXPANSION = 200
+
+_CODEC_MARKS = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh\d(1AY&SY|\x17rE8P)",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "lz4": rb"\x04\x22\x4d\x18",
+}
+
+
+def not_text(encoding: str = "UTF-8") -> FormatError:
+    return FormatError(
+        f"it is not {encoding} text; if it is text, name its encoding, "
+        'as in encoding="cp1252" or encoding="utf-16"'
+    )
+
+
+class Source:
+    """Reads a plain file in place, and holds any other in memory."""
+
+    def __init__(self, path: str, max_bytes: int | None) -> None:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would block
+            raise FileError(f"{path} is not a regular file", path=path)
+        self._path, self._held = path, None
+        self.size = status.st_size
+        self.limit = max_bytes or max(MIN_LIMIT, MAX_EXPANSION * self.size)
+        self.admit(self.size)
+        start = self.head(16)
+        if start.startswith((b"PK\3\4", b"\xfd7zXZ\0")):
+            raise FormatError("it is a workbook or an archive; save it as CSV, or unpack it")
+        for codec, mark in _CODEC_MARKS.items():
+            if re.match(mark, start):
+                self._decompress(codec)
+
+    def admit(self, size: int) -> None:
+        """Refuse contents that would take `size` bytes, if that passes the limit."""
+        if size > self.limit:
+            raise LimitError(
+                f"it expands to more than {self.limit:,} bytes; if that is right, raise max_bytes=",
+                limit=self.limit,
+            )
+
+    def _decompress(self, codec: str) -> None:
+        sink = pa.BufferOutputStream()
+        with pa.CompressedInputStream(self.open(), codec) as stream:
+            while block := stream.read_buffer(1 << 20):
+                self.admit(sink.tell() + block.size)
+                sink.write(block)
+        self._hold(sink)
+
+    def _hold(self, sink: pa.BufferOutputStream) -> None:
+        # In Arrow's own memory, which its threads can free without the GIL.
+        self.size, self._held = sink.tell(), sink.getvalue()
+
+    def decode(self, encoding: str) -> None:
+        """Turn the contents from `encoding` into UTF-8."""
+        try:
+            if codecs.lookup(encoding).name == "utf-8":
+                return
+            sink = pa.BufferOutputStream()
+            sink.write(str(self.read(), encoding).encode())
+        except UnicodeError:
+            raise not_text(encoding) from None
+        except (LookupError, TypeError, ValueError):
+            raise InvalidValueError(f"encoding {encoding!r} is not a text encoding") from None
+        self._hold(sink)
+
+    def open(self, offset: int = 0) -> pa.NativeFile:
+        stream = pa.OSFile(self._path) if self._held is None else pa.BufferReader(self._held)
+        stream.seek(offset)
+        return stream
+
+    def head(self, size: int) -> bytes:
+        with self.open() as stream:
+            return bytes(stream.read(min(size, self.size)))
+
+    def read(self, offset: int = 0) -> pa.Buffer:
+        with self.open(offset) as stream:
+            return stream.read_buffer(self.size - offset)
+
+    def text(self) -> str:
+        try:
+            return str(self.read(), "utf-8-sig")
+        except UnicodeError:
+            raise not_text() from None

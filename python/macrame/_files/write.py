@@ -1,0 +1,61 @@
+"""`Subgraph.write`: picks the format, and replaces the file in one step."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from macrame import _checks
+from macrame._files.formats import SUFFIXES, by_name, system_errors
+from macrame._graph import Subgraph
+from macrame.errors import FileError, InvalidValueError
+
+_WRITABLE = [format for format in SUFFIXES if format != "adjlist"]
+
+
+def edges_of(graph: Subgraph) -> pa.Table:
+    """Return the edges without `row`, since a file has its own order."""
+    edges = graph.edges()
+    return edges.remove_column(edges.num_columns - 1)
+
+
+def write(graph: Subgraph, path: _checks.PathLike, format: str | None, renumber: bool) -> None:
+    name = os.fsdecode(_checks.file_path(path))
+    named, codec = by_name(name)
+    if format is None and named is None:
+        raise InvalidValueError(f"{name} does not end as a known format does; pass format=")
+    format = _checks.choice("format", named if format is None else format, _WRITABLE)
+    if _checks.flag("renumber", renumber) and format not in ("mtx", "dimacs"):
+        raise InvalidValueError(f"renumber is for mtx and dimacs; {format} keeps the ids")
+    with system_errors(name), _replacing(name, codec) as sink:
+        if format in ("csv", "tsv", "snap", "konect"):
+            importlib.import_module("macrame._files.table_out").write(graph, sink, format)
+        else:
+            extra = (renumber,) if format in ("mtx", "dimacs") else ()
+            importlib.import_module(f"macrame._files.{format}").write(graph, sink, *extra)
+
+
+@contextlib.contextmanager
+def _replacing(path: str, codec: str | None) -> Iterator[pa.NativeFile]:
+    """Yield a stream whose contents take the place of `path` if all goes well."""
+    path = os.path.realpath(path)
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise FileError(f"{path} is not a regular file", path=path)
+    draft = os.path.join(os.path.dirname(path), f".macrame-{uuid.uuid4().hex}")
+    with open(draft, "xb") as created:
+        try:
+            with pa.output_stream(draft, compression=codec, buffer_size=1 << 20) as sink:
+                if os.path.exists(path):
+                    shutil.copymode(path, draft)
+                yield sink
+            os.fsync(created.fileno())
+            os.replace(draft, path)
+        except BaseException:
+            os.unlink(draft)
+            raise

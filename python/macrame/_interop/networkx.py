@@ -1,0 +1,116 @@
+"""Conversion from and to NetworkX's graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from macrame._checks import flag, optional_module
+from macrame._frames import is_instance
+from macrame._interop.records import column_of, keys_of, labelled, records_of
+from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
+
+if TYPE_CHECKING:
+    from macrame._graph import Subgraph
+
+
+def from_networkx(
+    graph: Any,
+    weight: str | bool | None = None,
+    *,
+    node_attributes: Iterable[str] | None = None,
+    edge_attributes: Iterable[str] | None = None,
+    **options: Any,
+) -> Subgraph:
+    """Return a NetworkX graph of any of the four classes as a `Subgraph`.
+
+    `weight` names the edge attribute to weigh by, "weight" if there is one, and False none. As in
+    NetworkX, an edge without it weighs 1. All attributes come along unless the two lists choose
+    some. Other options, such as `time=`, are those of `from_edges`.
+    """
+    from macrame._graph import from_edges
+
+    if not is_instance(graph, "networkx", "Graph"):
+        raise InvalidTypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
+    ids = _ids(list(graph))
+    triples = list(graph.edges(data=True))
+    ends = {
+        name: pa.array([triple[end] for triple in triples], ids.type)
+        for end, name in enumerate(("source", "target"))
+    }
+    records = [triple[2] for triple in triples]
+    attributes = _columns(records, edge_attributes, "edge_attributes")
+    if weight is None or weight is True:
+        weight = "weight" if weight or any("weight" in record for record in records) else False
+    if weight is not False:
+        if records and not any(weight in record for record in records):
+            raise MissingColumnError(
+                f"no edge has the attribute {weight!r}; they have {keys_of(records)}", column=weight
+            )
+        attributes[weight] = [record.get(weight, 1) for record in records] or pa.array(
+            [], "float64"
+        )
+    nodes = _columns(list(graph.nodes.values()), node_attributes, "node_attributes")
+    try:
+        edges = labelled(ends, attributes)
+    except (pa.ArrowException, OverflowError) as error:
+        raise InvalidTypeError(f"the attribute {weight!r} is not all numbers: {error}") from None
+    return from_edges(
+        edges,
+        source=0,
+        target=1,
+        weight=False if weight is False else 2 + list(attributes).index(weight),
+        nodes=labelled({"node": ids}, nodes),
+        node_id=0,
+        **{"directed": graph.is_directed(), **options},
+    )
+
+
+def _ids(nodes: list[Any]) -> pa.Array:
+    kinds = sorted({type(node).__name__ for node in nodes})
+    try:
+        beyond_int64 = kinds == ["int"] and max(nodes) >= 2**63
+        ids = pa.array(nodes, pa.uint64() if beyond_int64 else None if nodes else pa.int64())
+        # Arrow would quietly read text among bytes as bytes, and a time among dates as a date.
+        if not pa.types.is_nested(ids.type) and (len(kinds) < 2 or ids.to_pylist() == nodes):
+            return ids
+    except (pa.ArrowException, TypeError, ValueError, OverflowError):
+        pass
+    raise InvalidTypeError(
+        f"ids must be all 64-bit integers, all strings or all times, and the nodes are "
+        f"{' and '.join(kinds)}; rename them, as with nx.relabel_nodes(graph, str)"
+    )
+
+
+def _columns(records: list[Any], wanted: Iterable[str] | None, option: str) -> dict[Any, Any]:
+    if isinstance(wanted, str) or not isinstance(wanted, Iterable | None):
+        raise InvalidTypeError(f"{option} must be a list of names, not {wanted!r}")
+    present = keys_of(records)
+    keys = present if wanted is None else list(wanted)
+    if records and (missing := [key for key in keys if key not in present]):
+        raise MissingColumnError(f"{option} has {missing}, but there are only {present}")
+    return {key: column_of(records, key, option) for key in keys}
+
+
+def to_networkx(graph: Subgraph, multigraph: bool | None) -> Any:
+    nx = optional_module("networkx")
+    nodes, edges = graph.nodes(), graph.edges()
+    ends = pa.table(graph._edge_ends(), names=["a", "b"])
+    if not graph.directed:
+        import pyarrow.compute as pc
+
+        low, high = pc.min_element_wise(*ends.columns), pc.max_element_wise(*ends.columns)
+        ends = pa.table({"a": low, "b": high})
+    has_parallel = len(ends.group_by(["a", "b"]).aggregate([])) < len(ends)
+    multigraph = has_parallel if multigraph is None else flag("multigraph", multigraph)
+    if has_parallel and not multigraph:
+        raise InvalidValueError("the graph has parallel edges; merge them with simplify() first")
+    result = getattr(nx, f"{'Multi' * multigraph}{'Di' * graph.directed}Graph")()
+    result.add_nodes_from(
+        zip(nodes[0].to_pylist(), records_of(nodes.remove_column(0)), strict=True)
+    )
+    attributes = records_of(edges.select(range(2, edges.num_columns - 1)))
+    result.add_edges_from(zip(edges[0].to_pylist(), edges[1].to_pylist(), attributes, strict=True))
+    return result

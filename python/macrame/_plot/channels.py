@@ -1,0 +1,151 @@
+"""What `color=` and `size=` stand for, and how the legend explains it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm, Normalize, is_color_like, to_rgba_array
+from matplotlib.ticker import MaxNLocator
+
+from macrame._files.markup import is_number, plain
+from macrame._frames import as_column, column_index, is_instance
+from macrame._path import Path
+from macrame._plot import style
+from macrame._plot.scene import Array, Scene
+from macrame._values import NodeValues, Partition
+from macrame.errors import InvalidTypeError, InvalidValueError
+
+
+class Entry(NamedTuple):
+    """A line of the legend. Without a colour it is a heading."""
+
+    text: str
+    color: str | None = None
+    area: float = 50
+
+
+class Colors(NamedTuple):
+    rgba: Array
+    muted: Array
+    """Which nodes stay in the background."""
+    legend: list[Entry]
+    bar: tuple[str, ScalarMappable] | None = None
+
+
+def is_by_node(given: Any) -> bool:
+    return isinstance(given, (str, Mapping)) or is_instance(given, "pandas", "Series")
+
+
+def by_node(scene: Scene, given: Any, option: str) -> tuple[str, pa.ChunkedArray]:
+    """Return a name, and a value or null for each node shown."""
+    if isinstance(given, str):
+        nodes = scene.shown.nodes()
+        if given != "degree" or given in nodes.column_names:
+            return given, plain(nodes[column_index(nodes.column_names, given, option)])
+        given = scene.whole.degrees()
+    if isinstance(given, NodeValues):
+        name, (ids, values, *_) = given.name, given.to_arrow().columns
+    elif isinstance(given, Mapping):
+        name, ids, values = option, list(given), list(given.values())
+    elif is_instance(given, "pandas", "Series"):
+        name, ids, values = option if given.name is None else given.name, given.index, given
+    else:
+        raise InvalidTypeError(
+            f"{option} must be a mapping by id or a node attribute's name, not {type(given).__name__}"
+        )
+    aligned = plain(scene.align(ids, as_column(values, option)))
+    if len(ids) and scene.whole._lookup(ids).null_count == len(ids):
+        raise InvalidValueError(f"none of the ids in {option} is a node of the graph")
+    return style.short(name), aligned
+
+
+def members(scene: Scene, ids: Iterable[Any]) -> Array:
+    """Return which of the nodes shown are among `ids`, which must all be in the graph."""
+    numbers = scene.shown._lookup(scene.whole._ids.take(scene.whole._numbers(ids)))
+    return np.isin(np.arange(len(scene.shown)), numbers.drop_null().to_numpy())
+
+
+def colors(scene: Scene, color: Any) -> Colors:
+    count = len(scene.shown)
+    is_attribute = isinstance(color, str) and color in scene.shown.nodes().column_names
+    if color is None or (isinstance(color, str) and not is_attribute and is_color_like(color)):
+        rgba = np.repeat(to_rgba_array(color or style.PALETTE[0]), count, axis=0)
+        return Colors(rgba, np.ones(count, bool), [])
+    if isinstance(color, Path) or (isinstance(color, Iterable) and not is_by_node(color)):
+        chosen = members(scene, color.nodes if isinstance(color, Path) else color)
+        rgba = to_rgba_array([style.BACKGROUND, style.PALETTE[3]])[chosen.astype(int)]
+        what = "on the path" if isinstance(color, Path) else "chosen"
+        return Colors(rgba, ~chosen, [Entry(f"{what} ({chosen.sum():,})", style.PALETTE[3])])
+    name, values = by_node(scene, color, "color")
+    if is_number(values.type) and not isinstance(color, Partition):
+        return _scale(name, _floats(values))
+    return _categories(name, values)
+
+
+def _floats(values: pa.ChunkedArray) -> Array:
+    floats = values.cast(pa.float64(), safe=False).to_numpy()
+    return np.where(np.isfinite(floats), floats, np.nan)
+
+
+def _scale(name: str, values: Array) -> Colors:
+    missing = np.isnan(values)
+    low, middle, high = (
+        np.percentile(values[~missing], [0, 50, 100]) if not missing.all() else [0] * 3
+    )
+    skewed = low > 0 and high > 20 * middle  # a linear scale would colour only the top few
+    scale = ScalarMappable((LogNorm if skewed else Normalize)(low, high), "viridis")
+    rgba = np.array(scale.to_rgba(np.where(missing, low, values)))
+    rgba[missing] = to_rgba_array(style.BACKGROUND)
+    legend = [Entry(f"no value ({missing.sum():,})", style.BACKGROUND)] if missing.any() else []
+    return Colors(rgba, missing, legend, (name, scale))
+
+
+def _categories(name: str, values: pa.ChunkedArray) -> Colors:
+    if pa.types.is_nested(values.type):
+        raise InvalidTypeError(f"color must be numbers or labels, not {values.type}")
+    values = values.cast(pa.string()) if values.type in (pa.string_view(), pa.null()) else values
+    counted = pc.value_counts(values.drop_null()).sort("descending", by="counts")
+    common, counts = counted[: len(style.PALETTE)].flatten()
+    ranks = pc.index_in(values, common).fill_null(len(style.PALETTE)).to_numpy()
+    legend = [Entry(name)]
+    for value, count, color in zip(
+        common.to_pylist(), counts.to_pylist(), style.PALETTE, strict=False
+    ):
+        legend.append(Entry(f"{style.short(value)} ({count:,})", color))
+    muted = ranks == len(style.PALETTE)
+    if others := len(counted) - len(common):
+        legend.append(
+            Entry(f"{others:,} more ({muted.sum() - values.null_count:,})", style.BACKGROUND)
+        )
+    if values.null_count:
+        legend.append(Entry(f"no value ({values.null_count:,})", style.BACKGROUND))
+    return Colors(to_rgba_array([*style.PALETTE, style.BACKGROUND])[ranks], muted, legend)
+
+
+def areas(scene: Scene, size: Any, room: float) -> tuple[Array, list[Entry]]:
+    """Return each node's area, and its legend. `room` is that of the axes, all in points²."""
+    count = len(scene.shown)
+    usual = float(np.clip(room / 9 / max(count, 1) ** 1.1, 1.5, 220))
+    if size is None:
+        return np.full(count, usual), []
+    name, column = by_node(scene, size, "size")
+    if not is_number(column.type):
+        raise InvalidTypeError(f"size must be numbers, and {name!r} holds {column.type}")
+    values = np.nan_to_num(_floats(column))
+    low, high = values.min(initial=0), values.max(initial=0)
+    if low == high:
+        return np.full(count, usual), []
+
+    largest = min(usual * (high - low) / (values.mean() - low), 60 + 10 * usual, 600)
+
+    def area(value: Any) -> Any:
+        return usual / 4 + largest * (value - low) / (high - low)
+
+    marks = MaxNLocator(4, integer=pa.types.is_integer(column.type)).tick_values(low, high)
+    legend = [Entry(f"{m:,.6g}", style.FAINT_INK, area(m)) for m in marks if low < m <= high]
+    return area(values), [Entry(name), *legend]
