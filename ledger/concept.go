@@ -109,7 +109,10 @@ func (w *writing) createMissing(ctx context.Context, list idList, nodes []uint32
 	out, known := w.recorder(store.Nodes), w.cursor(store.Nodes)
 	out.run = block.Reserve(w.arena, fresh, payloadBytes)
 	blank := version{values: values{value: placeholder}, from: Always, to: Forever}
-	for _, place := range places {
+	for i, place := range places {
+		if i%rowGrain == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		node, exists, isRetired := nodes[place], false, false
 		if !w.isNew(node) {
 			if exists, isRetired, err = known.status(ctx, node); err != nil {
@@ -127,7 +130,7 @@ func (w *writing) createMissing(ctx context.Context, list idList, nodes []uint32
 		}
 	}
 	w.take(out)
-	return retired, ctx.Err()
+	return retired, nil
 }
 
 // present returns text as a value that is not null.

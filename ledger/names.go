@@ -13,6 +13,7 @@ import (
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
+	"macrame/internal/par"
 	"macrame/ledger/internal/block"
 	"macrame/ledger/internal/order"
 	"macrame/ledger/internal/store"
@@ -158,15 +159,17 @@ func (w *writing) number(ctx context.Context, ns namespace, names [][]byte) (num
 		*count++
 	}
 	run := block.Reserve(w.arena, len(fresh), payloadBytes)
-	for _, i := range index.sorted {
-		if numbers[i] >= firstFresh {
-			record := block.Record{Key: index.key(i), To: block.Open}
-			record.From, record.Stamp = int64(numbers[i]), 0
-			run.Add(record, index.payload(i))
+	err = par.Serial(ctx, len(numbers), rowGrain, func(lo, hi int) {
+		for _, i := range index.sorted[lo:hi] {
+			if numbers[i] >= firstFresh {
+				record := block.Record{Key: index.key(i), To: block.Open}
+				record.From, record.Stamp = int64(numbers[i]), 0
+				run.Add(record, index.payload(i))
+			}
 		}
-	}
+	})
 	w.add(store.Names, run)
-	return numbers, fresh, ctx.Err()
+	return numbers, fresh, err
 }
 
 // numberNodes is number for ids, which must be of the file's kind.

@@ -43,7 +43,7 @@ func (tx *Tx) compare(ctx context.Context, net *writing, space store.Space, pend
 		for hi++; hi < pending.Len() && pending.Records[hi].SameSubject(&first.Key); {
 			hi++
 		}
-		if lo%rowGrain == 0 && ctx.Err() != nil {
+		if hi/rowGrain > lo/rowGrain && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if !slices.ContainsFunc(pending.Records[lo:hi], func(r block.Record) bool { return r.Branch == out.branch }) {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"math"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
@@ -48,6 +49,7 @@ func (s *nodeSet) addAll(ctx context.Context) ([]uint32, error) {
 	for node := range places {
 		places[node] = keymap.NoRow
 	}
+	s.from, s.to = mem.Grow(s.arena, s.from, len(places)), mem.Grow(s.arena, s.to, len(places))
 	var seen sighting
 	finish := func() (err error) {
 		if seen.isVisible() {
@@ -120,16 +122,45 @@ func (p *edgePart) read(ctx context.Context, nodes *nodeSet, places []uint32, fi
 	*p.edgeSet = p.slice(0, 0)
 	p.properties.reset()
 	low, high := keysOf(first, last)
-	return p.cursor.believed(ctx, low, high, func(edge *block.Record, properties []byte) error {
-		if max(edge.A, edge.B) >= uint32(len(places)) {
-			return nodes.view.Damaged("an edge has an unknown end")
+	isAllShown := nodes.ids.count == len(places) // then a node's place is its number
+	return p.cursor.believedRows(ctx, low, high, func(run block.Run, rows []int32) error {
+		kept := rows[:0]
+		for _, i := range rows {
+			edge := &run.Records[i]
+			if max(edge.A, edge.B) >= uint32(len(places)) {
+				return nodes.view.Damaged("an edge has an unknown end")
+			}
+			source, target := edge.A, edge.B
+			if !isAllShown {
+				source, target = places[source], places[target]
+			}
+			if max(source, target) != keymap.NoRow && nodes.admits(edge) && nodes.coexist(edge, source, target) {
+				kept = append(kept, i)
+			}
 		}
-		source, target := places[edge.A], places[edge.B]
-		if max(source, target) != keymap.NoRow && nodes.admits(edge) && nodes.coexist(edge, source, target) {
-			p.add(source, target, edge, properties)
+		at := p.len()
+		p.addRows(run, kept)
+		for ; at < p.len() && !isAllShown; at++ {
+			p.sources[at], p.targets[at] = places[p.sources[at]], places[p.targets[at]]
 		}
 		return nil
 	})
+}
+
+// addRows is add for many edges, whose ends stay the file's numbers.
+func (s *edgeSet) addRows(run block.Run, rows []int32) {
+	at, n := s.len(), len(rows)
+	s.grow(n)
+	*s = s.slice(0, at+n)
+	sources, targets, types := s.sources[at:][:n], s.targets[at:][:n], s.types[at:][:n]
+	weights, from, to := s.weights[at:][:n], s.from[at:][:n], s.to[at:][:n]
+	for i, row := range rows {
+		r := &run.Records[row]
+		sources[i], targets[i], types[i], weights[i], from[i], to[i] = r.A, r.B, r.C, math.Float64frombits(r.Value), r.From, r.To
+	}
+	for i := 0; i < n && len(run.Offsets) > 0; i++ {
+		s.properties.setOptional(at+i, run.Payload(int(rows[i])))
+	}
 }
 
 // slice returns the edges [lo, hi), which may reach into the room past the end.

@@ -46,17 +46,22 @@ type Write interface {
 // Apply makes a write, which is atomic and durable when Apply returns. Within a
 // transaction it becomes part of that, or on an error leaves it as it was.
 func (db *Database) Apply(ctx context.Context, write Write) (Receipt, error) {
-	return db.apply(ctx, write, db.store.Timeout)
+	return db.apply(ctx, write, false)
 }
 
-// TryApply is Apply, but fails with fault.Busy at once if it would have to wait.
+// TryApply is Apply, but fails with fault.Busy at once if it would have to wait
+// for another writer, or for the file's blocks to be brought up to date.
 func (db *Database) TryApply(ctx context.Context, write Write) (Receipt, error) {
-	return db.apply(ctx, write, 0)
+	return db.apply(ctx, write, true)
 }
 
-func (db *Database) apply(ctx context.Context, write Write, patience time.Duration) (Receipt, error) {
+func (db *Database) apply(ctx context.Context, write Write, hasty bool) (Receipt, error) {
 	if db.tx != nil {
 		return db.tx.apply(ctx, db, write)
+	}
+	patience := db.store.Timeout
+	if hasty {
+		patience = 0
 	}
 	writer, err := db.store.Write(ctx, patience)
 	if err != nil {
@@ -68,6 +73,9 @@ func (db *Database) apply(ctx context.Context, write Write, patience time.Durati
 	defer w.arena.Release()
 	if err := w.run(ctx, write); err != nil {
 		return Receipt{}, err
+	}
+	if hasty && writer.Folds(&w.changes) {
+		return Receipt{}, fault.New(fault.Busy, "this write would take long")
 	}
 	return w.commit(ctx, writer)
 }

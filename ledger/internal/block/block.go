@@ -118,24 +118,51 @@ func (b *Block) Key(i int) Key {
 	}
 }
 
-// Search returns the position of the first record, from lo on, that is not
-// below key.
-func (b *Block) Search(lo int, key *Key) int {
-	for hi := b.n; lo < hi; {
-		middle := (lo + hi) / 2
-		pair := b.columns[columnA].at(middle)<<32 | b.columns[columnB].at(middle)
-		below := pair < key.Pair()
-		if pair == key.Pair() {
-			found := b.Key(middle)
-			below = found.Less(key)
+// Search returns the position of the first record that is not below key. It
+// gallops out from a guess, so a good one touches few cache lines.
+func (b *Block) Search(guess int, key *Key) int {
+	lo, hi := 0, b.n
+	if guess = max(guess, 0); guess < hi && b.isBelow(guess, key) {
+		lo = guess + 1
+		for step := 1; lo+step <= hi; step *= 2 {
+			if !b.isBelow(lo+step-1, key) {
+				hi = lo + step - 1
+				break
+			}
+			lo += step
 		}
-		if below {
+	} else {
+		hi = min(guess, hi)
+		for step := 1; hi-step >= 0; step *= 2 {
+			if b.isBelow(hi-step, key) {
+				lo = hi - step + 1
+				break
+			}
+			hi -= step
+		}
+	}
+	for lo < hi {
+		if middle := (lo + hi) / 2; b.isBelow(middle, key) {
 			lo = middle + 1
 		} else {
 			hi = middle
 		}
 	}
 	return lo
+}
+
+func (b *Block) isBelow(i int, key *Key) bool {
+	if a := uint32(b.columns[columnA].at(i)); a != key.A {
+		return a < key.A
+	}
+	if key.B == math.MaxUint32 && key.From == math.MaxInt64 && key.C == math.MaxUint32 {
+		return true // the end of an A, which most scans look for, needs no other column
+	}
+	if second := uint32(b.columns[columnB].at(i)); second != key.B {
+		return second < key.B
+	}
+	found := b.Key(i)
+	return found.Less(key)
 }
 
 // Decoder reads blocks. Its zero value is ready.

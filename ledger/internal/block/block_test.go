@@ -59,12 +59,12 @@ func TestBlocksReadBackAndAreSearched(t *testing.T) {
 		below := 0
 		for i, r := range run.Records {
 			require.Equal(t, r.Key, ReadKey([KeySize]byte(r.Append(nil))))
-			require.Equal(t, i, b.Search(0, &r.Key))
+			require.Equal(t, i, b.Search(lo, &r.Key))
 			if bytes.Compare(r.Append(nil), probe.Append(nil)) < 0 {
 				below++
 			}
 		}
-		require.Equal(t, below, b.Search(0, &probe))
+		require.Equal(t, below, b.Search(lo, &probe))
 	})
 }
 

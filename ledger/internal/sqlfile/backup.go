@@ -11,8 +11,9 @@ import (
 )
 
 // Backup copies one state of the file to path, which must not exist. The copy
-// appears whole or not at all, and has the original's permissions.
-func (f *File) Backup(ctx context.Context, path string) error {
+// appears whole, after finish has been given its draft, or not at all. It has
+// the original's permissions.
+func (f *File) Backup(ctx context.Context, path string, finish func(draft string) error) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -33,7 +34,10 @@ func (f *File) Backup(ctx context.Context, path string) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(f.copyInto(ctx, draft.Name()), draft.Sync(), draft.Close()); err != nil {
+	if err = f.copyInto(ctx, draft.Name()); err == nil {
+		err = finish(draft.Name())
+	}
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {

@@ -107,7 +107,7 @@ func (in *insertion) encode(w *workspace, job []rewrite) (rows [][]byte) {
 	w.out = w.out[:0]
 	for _, r := range job {
 		run := in.incoming.slice(r.lo, r.hi, &w.incoming)
-		if old := w.Decode(&r.old.Block, r.old.Search(0, &r.low), r.old.Search(0, &r.high)); old.Len() > 0 {
+		if old := r.old.decode(&w.Decoder, &r.low, &r.high); old.Len() > 0 {
 			w.merged.Reset()
 			w.merged.Merge(old, run)
 			run = w.merged

@@ -62,9 +62,9 @@ func (b *batch) each(visit func(Space, *block.Block)) (ok bool) {
 
 // readLog visits the batches after one number, up to and including another.
 func readLog(ctx context.Context, conn *sqlfile.Conn, after, last int64, visit func(*batch) error) error {
-	const batchesAtOnce = 16
+	const batchesAtOnce = 64
 	for {
-		rows, err := conn.Query(ctx, "SELECT number, data FROM log WHERE number > ? AND number <= ? ORDER BY number LIMIT 16", after, last)
+		rows, err := conn.Query(ctx, "SELECT number, data FROM log WHERE number > ? AND number <= ? ORDER BY number LIMIT 64", after, last)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // overlay is records that no block holds yet. Each space is a stack of sorted
-// runs that at least halve in size, so adding a record costs O(log n) copies.
+// runs, each at most a quarter of the last, so adding a record costs O(log n) copies.
 // A copy of an overlay is not disturbed by what is added to the original.
 type overlay [spaces][]block.Run
 
@@ -35,7 +35,7 @@ func push(arena *mem.Arena, stack []block.Run, run block.Run) []block.Run {
 	if run.Len() == 0 {
 		return stack
 	}
-	for len(stack) > 0 && stack[len(stack)-1].Len() < 2*run.Len() {
+	for len(stack) > 0 && stack[len(stack)-1].Len() < 4*run.Len() {
 		stack, run = stack[:len(stack)-1], block.Merged(arena, stack[len(stack)-1], run)
 	}
 	return append(slices.Clip(stack), run)

@@ -70,15 +70,20 @@ func (s *snapshot) advance(ctx context.Context, conn *sqlfile.Conn) (*snapshot, 
 			}
 		}
 	}
-	var changes Changes
+	var parts []*Changes
 	var decoder block.Decoder
 	err = readLog(ctx, conn, next.last, math.MaxInt64, func(b *batch) error {
-		changes = Changes{}
+		changes := new(Changes)
 		b.each(func(space Space, stored *block.Block) {
 			changes[space].Extend(decoder.Decode(stored, 0, stored.Len()))
 		})
 		next.head, next.last, next.tailSize = b.head, b.number, next.tailSize+changes.size()
-		return next.tail.add(ctx, nil, &changes)
+		parts = append(parts, changes)
+		return nil
 	})
-	return &next, err
+	if err != nil || len(parts) == 0 {
+		return &next, err
+	}
+	all := Combine(nil, parts)
+	return &next, next.tail.add(ctx, nil, &all)
 }

@@ -149,14 +149,34 @@ func (s *Store) view(ctx context.Context, conn *sqlfile.Conn, known *snapshot) (
 // none. If that cannot be done at once, the tail stays, which loses nothing.
 func (s *Store) Close() {
 	defer s.File.Close()
-	if !s.wrote.Swap(false) {
-		return
+	if s.wrote.Swap(false) {
+		_ = s.foldTail(context.Background())
 	}
-	ctx := context.Background()
-	if w, err := s.Write(ctx, 0); err == nil {
-		defer w.End()
-		if w.snapshot.tailSize > 0 && w.fold(ctx, w.snapshot.last, w.Head, new(Changes)) == nil {
-			_ = w.conn.Commit(ctx)
+}
+
+func (s *Store) foldTail(ctx context.Context) error {
+	w, err := s.Write(ctx, 0)
+	if err != nil {
+		return err
+	}
+	defer w.End()
+	if w.snapshot.tailSize == 0 {
+		return nil
+	}
+	if err := w.fold(ctx, w.snapshot.last, w.Head, new(Changes)); err != nil {
+		return err
+	}
+	return w.conn.Commit(ctx)
+}
+
+// Backup copies the latest commit to a new file, as a file at rest.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	return s.File.Backup(ctx, path, func(draft string) error {
+		copied, err := Open(ctx, draft, sqlfile.Options{RollbackJournal: true})
+		if err != nil {
+			return err
 		}
-	}
+		defer copied.Close()
+		return copied.foldTail(ctx)
+	})
 }

@@ -86,7 +86,7 @@ func TestCommitsOfAnySizeReadBackInBothJournalModes(t *testing.T) {
 	for workers, rollbackJournal := range map[int]bool{1: true, 3: false} {
 		s, ctx := openStore(t, rollbackJournal), par.WithWorkers(t.Context(), workers)
 		random, all := rand.New(rand.NewPCG(1, 2)), model{}
-		for stamp, n := range []int{1, 300, 3 * jobSize, 1, 1, 2, tailLimit - 50, 100, 7} {
+		for stamp, n := range []int{1, 300, 3 * jobSize, 1, 1, 2, shortestTail - 50, 100, 7} {
 			edges := randomEdges(random, n, int64(stamp))
 			require.NoError(t, commit(ctx, s, edges))
 			maps.Copy(all, edges)
@@ -111,7 +111,7 @@ func TestAFullFileLosesNothing(t *testing.T) {
 
 func TestCheckFindsSoundBlocksThatDifferFromTheLog(t *testing.T) {
 	s := openStore(t, false)
-	require.NoError(t, commit(t.Context(), s, randomEdges(rand.New(rand.NewPCG(5, 6)), 2*tailLimit, 1)))
+	require.NoError(t, commit(t.Context(), s, randomEdges(rand.New(rand.NewPCG(5, 6)), 2*shortestTail, 1)))
 	w, err := s.Write(t.Context(), 0)
 	require.NoError(t, err)
 	defer w.End()

@@ -26,6 +26,24 @@ const rowKeySize = 1 + block.KeySize
 
 func (t *tile) covers(key *block.Key) bool { return !key.Less(&t.low) && key.Less(&t.high) }
 
+// bounds returns the positions of the records in [low, high).
+func (t *tile) bounds(low, high *block.Key) (lo, hi int) {
+	if t.low.Less(low) { // guess that the keys are spread evenly
+		share := float64(low.Pair()-t.low.Pair()) / (float64(t.high.Pair()-t.low.Pair()) + 1)
+		lo = t.Search(int(share*float64(t.Len())), low)
+	}
+	if hi = t.Len(); high.Less(&t.high) {
+		hi = t.Search(lo, high)
+	}
+	return lo, hi
+}
+
+// decode returns the records in [low, high).
+func (t *tile) decode(decoder *block.Decoder, low, high *block.Key) block.Run {
+	lo, hi := t.bounds(low, high)
+	return decoder.Decode(&t.Block, lo, hi)
+}
+
 func appendRowKey(out []byte, space Space, key *block.Key) []byte {
 	return key.Append(append(out, byte(space)))
 }

@@ -127,8 +127,7 @@ func (s *Scanner) pieceEnd(low *block.Key, end block.Key) block.Key {
 }
 
 func (s *Scanner) piece(low, end *block.Key) block.Run {
-	lo := s.tile.Search(0, low)
-	piece := s.decoder.Decode(&s.tile.Block, lo, s.tile.Search(lo, end))
+	piece := s.tile.decode(&s.decoder, low, end)
 	spare, other := &s.merged[0], &s.merged[1]
 	for _, run := range s.view.overlay[s.space] {
 		at := run.Search(low)

@@ -7,9 +7,10 @@ import (
 	"macrame/ledger/internal/block"
 )
 
-// tailLimit is the size past which the tail is folded into the blocks. It
-// bounds what opening a file reads.
-const tailLimit = 2048
+// The tail is folded into the blocks when it passes a 64th of the file's edges,
+// so that each rewritten block takes in several records, but within these sizes,
+// which bound what opening a file that is being written has to read.
+const shortestTail, longestTail = 1 << 10, 1 << 14
 
 // Writer is a transaction that keeps all other writers out. It commits at most
 // once, through Commit, Annotate or Rebuild.
@@ -21,10 +22,15 @@ type Writer struct {
 // End rolls back what was not committed and lets the next writer in.
 func (w *Writer) End() { w.conn.End() }
 
+// Folds reports whether committing changes also rewrites blocks, which takes long.
+func (w *Writer) Folds(changes *Changes) bool {
+	return w.snapshot.tailSize+changes.size() > int(min(max(w.Head.Edges/64, shortestTail), longestTail))
+}
+
 // Commit makes changes durable, with head as the file's new head.
 func (w *Writer) Commit(ctx context.Context, head Head, changes *Changes) error {
 	last, err := appendLog(ctx, w.conn, w.snapshot.last, head, changes)
-	if err == nil && w.snapshot.tailSize+changes.size() > tailLimit {
+	if err == nil && w.Folds(changes) {
 		err = w.fold(ctx, last, head, changes)
 	}
 	if err != nil {
@@ -39,13 +45,15 @@ func (w *Writer) fold(ctx context.Context, last int64, head Head, changes *Chang
 	scratch := mem.NewArena()
 	defer scratch.Release()
 	ctx = mem.With(ctx, scratch)
-	var all Changes
-	for space, run := range changes {
-		all[space] = block.Merged(scratch, run, flatten(scratch, w.snapshot.tail[space]))
+	var tail Changes
+	for space := range tail {
+		tail[space] = flatten(scratch, w.snapshot.tail[space])
 	}
 	next := state{head: head, folded: last, generations: w.snapshot.state.generations}
-	if err := w.insertAll(ctx, &all, &next); err != nil {
-		return err
+	for _, part := range [...]*Changes{&tail, changes} {
+		if err := w.insertAll(ctx, part, &next); err != nil {
+			return err
+		}
 	}
 	return next.write(ctx, w.conn)
 }
