@@ -1,3 +1,5 @@
+//go:build !purego
+
 package bits
 
 import "golang.org/x/sys/cpu"

@@ -1,8 +1,8 @@
-//go:build !amd64
+//go:build !amd64 || purego
 
 package bits
 
-// accelerated stays false, since only amd64 has assembly.
+// accelerated stays false, since this build has no assembly.
 var accelerated bool
 
 const noAssembly = "bits: there is no assembly for this processor"
