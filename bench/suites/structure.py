@@ -144,7 +144,7 @@ def _cores(graph: graphs.Graph, _: bool) -> dict[str, Contender]:
     }
 
 
-def _k_core(_: graphs.Graph, __: bool, k: int = 20) -> dict[str, Contender]:
+def _k_core(_: graphs.Graph, __: bool, k: int) -> dict[str, Contender]:
     import networkit
 
     def at_least(cores: list[float]) -> set[int]:
@@ -228,30 +228,31 @@ def add_row(
         return {library: complete(library, p) for library, p in parts if library not in without}
 
 
-SLOW_ON_LARGE = ("igraph", "rustworkx")
+SLOW = ("igraph", "rustworkx")
 
-add_row("pagerank", "social")
-add_row("pagerank", "social", weighted=True, without=SLOW_ON_LARGE)
-add_row("pagerank", "social", from_frame=True, without=SLOW_ON_LARGE)
+add_row("pagerank", "social", without=("rustworkx",))
+add_row("pagerank", "social", from_frame=True, without=SLOW)
+add_row("pagerank", "social", weighted=True, large=True)
 add_row("pagerank", "road", large=True)
 for generated in ("social", "planted"):
-    for work in ("louvain", "leiden", "clustering"):
-        add_row(work, generated)
+    for work in ("louvain", "leiden"):
+        add_row(work, generated, without=SLOW)
+        add_row(work, generated, weighted=True, large=True)
+    add_row("clustering", generated, without=SLOW if generated == "social" else ())
     add_row("core numbers", generated, without=("rustworkx",))
-add_row("label propagation", "planted", without=SLOW_ON_LARGE)
+add_row("label propagation", "planted", without=SLOW)
 add_row("modularity", "planted")
-add_row("triangles", "planted")
-add_row("louvain", "planted", from_frame=True, without=SLOW_ON_LARGE)
-add_row("clustering", "planted", from_frame=True)
-add_row("k-core", "social", large=True)
-add_row("louvain", "social", weighted=True, large=True)
-add_row("louvain", "social", from_frame=True, without=SLOW_ON_LARGE, large=True)
-add_row("clustering", "social", from_frame=True, without=SLOW_ON_LARGE, large=True)
+add_row("triangles", "planted", large=True)
+add_row("k-core", "planted", k=10, large=True)
+for generated in ("planted", "social"):
+    for work in ("louvain", "clustering"):
+        add_row(work, generated, from_frame=True, without=SLOW, large=generated == "social")
 for work in ("louvain", "leiden", "core numbers", "clustering"):
     add_row(work, "road", without=("rustworkx",), large=True)
 for small in ("tiny", *graphs.REAL):
     for work in ("pagerank", "core numbers", "clustering"):
-        add_row(work, small)
+        add_row(work, small, large=small == "slashdot")
     # On small graphs every library's modularity varies between seeds by more than the margin.
     for work in ("louvain", "leiden"):
-        add_row(work, small, seeds={"tiny": 32, "slashdot": 3}.get(small, 8))
+        seeds = {"tiny": 32, "slashdot": 4}.get(small, 8)
+        add_row(work, small, seeds=seeds, large=small in ("slashdot", "bremen"))

@@ -19,9 +19,9 @@ func CoreNumbers(ctx context.Context, g *subgraph.Graph, distinct bool) ([]uint3
 		return nil, err
 	}
 	cores := mem.Raw[uint32](mem.Of(ctx), g.NodeCount())
-	for level := uint32(0); len(p.Left) > 0; level = p.Least {
+	for level, next := uint32(0), uint32(0); len(p.Peeled) < len(cores); level = next {
 		done := len(p.Peeled)
-		if err := p.Peel(level); err != nil {
+		if next, err = p.Peel(level); err != nil {
 			return nil, err
 		}
 		for _, node := range p.Peeled[done:] {
@@ -39,12 +39,12 @@ func KCore(ctx context.Context, g *subgraph.Graph, k int, distinct bool) ([]uint
 	defer scratch.Release()
 	p, err := corePeeler(mem.With(ctx, scratch), g, distinct)
 	if err == nil && k > 0 {
-		err = p.Peel(uint32(min(k-1, math.MaxUint32)))
+		_, err = p.Peel(uint32(min(k-1, math.MaxUint32)))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return mem.Clone(mem.Of(ctx), p.Left), nil
+	return mem.Clone(mem.Of(ctx), p.Left()), nil
 }
 
 func corePeeler(ctx context.Context, g *subgraph.Graph, distinct bool) (_ *peel.Peeler, err error) {

@@ -12,7 +12,7 @@ import (
 // A graph of at most matrixNodes nodes is counted faster on a matrix of bits
 // than it is sorted, unless most of the matrix would be empty words.
 const (
-	matrixNodes        = 1 << 12
+	matrixNodes        = 1 << 11
 	matrixWordsPerEdge = 8
 	matrixBlockWords   = 1 << 16
 )
