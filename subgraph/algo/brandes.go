@@ -3,6 +3,7 @@ package algo
 import (
 	"context"
 	"math"
+	"math/bits"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
@@ -82,29 +83,25 @@ func (b *brandes) listByHops(source uint32) (order []uint32, steps []brandesStep
 	// Once every node is reached, no step leaves the last level.
 	for head := 0; head < reached && (reached < len(b.depths) || b.depths[b.order[head]] < b.depths[b.order[reached-1]]); head++ {
 		node := b.order[head]
-		first, depth, list := listed, b.depths[node]+1, b.Of(node)
-		listed += brandesOnward(b.steps[listed:], b.depths, node, depth, list)
-		for _, step := range b.steps[first:listed] {
-			b.order[reached] = step.to
-			reached += oneIf(b.depths[step.to] == noNode)
-			b.depths[step.to] = depth
+		depths, depth, list := b.depths, b.depths[node]+1, b.Of(node)
+		for first, previous := 0, node; first < len(list); first += 64 {
+			part := list[first:min(first+64, len(list))]
+			for set := atLeast(depths, part, depth); set != 0; set &= set - 1 {
+				far := part[bits.TrailingZeros64(set)]
+				if far == previous {
+					continue
+				}
+				b.steps[listed], b.order[reached], previous = brandesStep{node, far}, far, far
+				listed++
+				reached += oneIf(depths[far] == noNode)
+				depths[far] = depth
+			}
 		}
 		if err := pace.spend(1 + len(list)); err != nil {
 			return nil, nil, err
 		}
 	}
 	return b.order[:reached], b.steps[:listed], nil
-}
-
-// brandesOnward lists the steps from a node to those at the next depth or unreached.
-func brandesOnward(steps []brandesStep, depths []uint32, node, depth uint32, list []uint32) (count int) {
-	previous := node
-	for _, far := range list {
-		steps[count] = brandesStep{node, far}
-		count += oneIf(depths[far] >= depth) & oneIf(far != previous)
-		previous = far
-	}
-	return count
 }
 
 func (b *brandes) listByCost(source uint32) (order []uint32, steps []brandesStep, err error) {

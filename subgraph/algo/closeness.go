@@ -20,11 +20,59 @@ func Closeness(ctx context.Context, g *subgraph.Graph, weighting subgraph.Weight
 	scratch := mem.NewArena()
 	defer scratch.Release()
 	inner := mem.With(ctx, scratch)
-	tally, err := ClosenessTally(inner, g, AllNodes(inner, g.NodeCount()), weighting)
+	sources, err := ClosenessSources(inner, g)
+	if err != nil {
+		return nil, err
+	}
+	tally, err := ClosenessTally(inner, g, sources, weighting)
 	if err != nil {
 		return nil, err
 	}
 	return ClosenessOf(ctx, tally)
+}
+
+// ClosenessSources returns all nodes, with those near each other together.
+// Their searches come to most nodes at nearly the same depth, and so share the work.
+func ClosenessSources(ctx context.Context, g *subgraph.Graph) ([]uint32, error) {
+	out, err := g.Adjacency(ctx, subgraph.Out)
+	if err != nil {
+		return nil, err
+	}
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	n, pace := g.NodeCount(), pacer{ctx: ctx}
+	order, listed := mem.Raw[uint32](mem.Of(ctx), n)[:0], mem.Make[bool](scratch, n)
+	var rim []uint32 // where the next groups start
+	for head, unlisted := 0, uint32(0); len(order) < n; {
+		if head == len(order) {
+			start := unlisted
+			if last := len(rim) - 1; last >= 0 {
+				start, rim = rim[last], rim[:last]
+			} else {
+				unlisted++
+			}
+			if listed[start] {
+				continue
+			}
+			listed[start], order = true, append(order, start)
+		}
+		list := out.Of(order[head])
+		head++
+		for _, far := range list {
+			if listed[far] {
+				continue
+			}
+			if len(order)%waveWidth == 0 { // the group is full
+				rim = mem.Append(scratch, rim, far)
+			} else {
+				listed[far], order = true, append(order, far)
+			}
+		}
+		if err := pace.spend(1 + len(list)); err != nil {
+			return nil, err
+		}
+	}
+	return order, nil
 }
 
 // ClosenessTally is the part of Closeness that some distinct nodes account for.
@@ -39,7 +87,7 @@ func ClosenessTally(ctx context.Context, g *subgraph.Graph, sources []uint32, we
 		return nil, err
 	}
 	if a.weights == nil {
-		return tallySources(ctx, g.NodeCount(), sources, 64, func(tally Tally) func([]uint32) error {
+		return tallySources(ctx, g.NodeCount(), sources, waveWidth, func(tally Tally) func([]uint32) error {
 			w := newWaves(ctx, scratch, a.Adjacency)
 			return func(sources []uint32) error { return w.add(sources, tally) }
 		})
@@ -89,7 +137,9 @@ func ClosenessOf(ctx context.Context, tally Tally) ([]float64, error) {
 	return scores, nil
 }
 
-// waves runs up to 64 breadth-first searches at once, one in each bit of a word.
+const waveWidth = 64
+
+// waves runs up to waveWidth breadth-first searches at once, one in each bit of a word.
 type waves struct {
 	out         subgraph.Adjacency
 	pace        pacer
@@ -144,9 +194,13 @@ func (w *waves) add(sources []uint32, tally Tally) error {
 func waveSpread(nodes []waveNode, list []uint32, searches uint64, next []uint32, count int) int {
 	for _, far := range list {
 		state := &nodes[far]
-		fresh, before := searches&^state.seen, state.arriving
-		state.arriving, next[count] = before|fresh, far
-		count += oneIf(before == 0) & oneIf(fresh != 0)
+		if fresh := searches &^ state.seen; fresh != 0 {
+			if state.arriving == 0 {
+				next[count] = far
+				count++
+			}
+			state.arriving |= fresh
+		}
 	}
 	return count
 }

@@ -47,7 +47,7 @@ type front struct {
 	arcs
 	trail
 	heap    queue.Heap
-	scanned int // arcs
+	scanned int // see nextScanned
 }
 
 func newFront(arena *mem.Arena, a arcs, sources ...uint32) *front {

@@ -120,37 +120,73 @@ func keepWithin[T uint32 | float64](nodes []uint32, kept, values []T, first uint
 // nearestSources lets each source in turn, from the smallest, claim what it
 // reaches along shortest paths. The result is aligned with reached.Values.
 func nearestSources[T uint32 | float64](ctx context.Context, arena *mem.Arena, query reachQuery, reached Reached[T]) ([]uint32, error) {
-	values := reached.Values
-	owners, claimed := mem.Raw[uint32](arena, len(values)), mem.Raw[uint32](arena, len(values)+1)
-	defer mem.Free(arena, claimed)
-	fillWith(owners, noNode)
-	position := func(node uint32) (at int, ok bool) {
-		if reached.Nodes == nil {
-			return int(node), true
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	// Finding the arcs on shortest paths is most of the work, and is done in node order.
+	const grain = 1 << 10
+	count := len(reached.Values)
+	onward, ends := make([][]uint32, par.Blocks(count, grain)), mem.Raw[uint32](scratch, count)
+	err := par.For(ctx, count, grain, func(_, lo, hi int) {
+		list := make([]uint32, 0, 2*(hi-lo))
+		for at := lo; at < hi; at++ {
+			list = reached.appendOnward(list, &query.arcs, at)
+			ends[at] = uint32(len(list))
 		}
-		return slices.BinarySearch(reached.Nodes, node)
+		onward[lo/grain] = list
+	})
+	if err != nil {
+		return nil, err
 	}
-	pace := pacer{ctx: ctx}
+	owners, claimed, pace := mem.Raw[uint32](arena, count), mem.Raw[uint32](scratch, count), pacer{ctx: ctx}
+	fillWith(owners, noNode)
 	for _, source := range query.sources {
-		at, _ := position(source)
-		if owners[at] != noNode {
+		start, _ := reached.position(source)
+		if owners[start] != noNode {
 			continue
 		}
-		owners[at], claimed[0] = source, source
-		for head, tail := 0, 1; head < tail; head++ {
-			node := claimed[head]
-			from, _ := position(node)
-			for arc := query.Offsets[node]; arc < query.Offsets[node+1]; arc++ {
-				far := query.Nodes[arc]
-				if at, ok := position(far); ok && values[from]+T(query.weight(arc)) == values[at] && owners[at] == noNode {
-					owners[at], claimed[tail] = source, far
-					tail++
+		owners[start], claimed = source, append(claimed[:0], uint32(start))
+		for head := 0; head < len(claimed); head++ {
+			at, first := claimed[head], uint32(0)
+			if at%grain > 0 {
+				first = ends[at-1]
+			}
+			for _, next := range onward[at/grain][first:ends[at]] {
+				if owners[next] == noNode {
+					owners[next], claimed = source, append(claimed, next)
 				}
 			}
-			if err := pace.spend(1 + query.degree(node)); err != nil {
+			if err := pace.spend(1 + int(ends[at]-first)); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return owners, nil
+}
+
+// position returns where a node's value is, if it has one.
+func (r *Reached[T]) position(node uint32) (at int, ok bool) {
+	if r.Nodes == nil {
+		return int(node), true
+	}
+	return slices.BinarySearch(r.Nodes, node)
+}
+
+// appendOnward appends the positions that shortest paths go on to from a position.
+func (r *Reached[T]) appendOnward(list []uint32, a *arcs, at int) []uint32 {
+	values, from := r.Values, r.Values[at]
+	if r.Nodes != nil {
+		for arc := a.Offsets[r.Nodes[at]]; arc < a.Offsets[r.Nodes[at]+1]; arc++ {
+			if next, ok := r.position(a.Nodes[arc]); ok && from+T(a.weight(arc)) == values[next] {
+				list = append(list, uint32(next))
+			}
+		}
+		return list
+	}
+	first := a.Offsets[at]
+	for i, far := range a.Of(uint32(at)) {
+		if from+T(a.weight(first+uint32(i))) == values[far] {
+			list = append(list, far)
+		}
+	}
+	return list
 }

@@ -12,45 +12,37 @@ import (
 // SCC returns the strongly connected components: the groups within which every
 // node has a path to every other. Those of an undirected graph are its WCC.
 //
-// Most graphs have one giant component. A search forward from a well-connected
-// pivot and a few sweeps for the way back find nearly all of it, with no need
-// for reverse lists. Tarjan's algorithm, in Pearce's form (2016), does the rest.
-// The time is linear.
+// Most graphs have one giant component. One pass finds what a well-connected
+// pivot reaches, and a few sweeps find nearly all of that which has a way back,
+// with no need for reverse lists. Tarjan's algorithm, in Pearce's form (2016),
+// does the rest. The time is linear.
 func SCC(ctx context.Context, g *subgraph.Graph) (Partition, error) {
 	if !g.Directed() || g.EdgeCount() == 0 {
 		return WCC(ctx, g)
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	forward, err := newFlood(ctx, scratch, g, subgraph.Out)
+	t := tarjan{
+		out: g.BySource(), ranks: mem.Make[uint32](mem.Of(ctx), g.NodeCount()),
+		finished: sccGiant - 1, arena: scratch, pace: pacer{ctx: ctx},
+	}
+	doubtful, complete, err := t.reach(sccPivot(arcs{Adjacency: t.out}))
+	if complete {
+		doubtful, err = t.sweepBack(ctx, doubtful)
+	}
 	if err != nil {
 		return Partition{}, err
 	}
-	n, pivot := g.NodeCount(), sccPivot(arcs{Adjacency: forward.out})
-	if err := forward.run([]uint32{pivot}, noNode-1, nil); err != nil {
-		return Partition{}, err
-	}
-	t := tarjan{out: forward.out, ranks: mem.Make[uint32](mem.Of(ctx), n), arena: scratch, pace: pacer{ctx: ctx}, finished: sccGiant - 1}
-	t.ranks[pivot] = sccWithPivot
-	doubtful, err := t.sweepBack(ctx, sccReachedNodes(forward, pivot))
-	if err != nil {
-		return Partition{}, err
-	}
-	// What the pivot reaches goes first, since only there does an edge into the
-	// pivot's component prove membership.
 	for _, node := range doubtful {
-		if err := t.search(node); err != nil {
+		if err := t.search(node, true); err != nil {
 			return Partition{}, err
 		}
 	}
 	for node, rank := range t.ranks {
-		t.ranks[node] = rank | sccGiant*uint32(oneIf(rank == sccWithPivot))
-	}
-	for node := range uint32(n) {
-		if t.ranks[node] != 0 {
+		if rank != 0 {
 			continue
 		}
-		if err := t.search(node); err != nil {
+		if err := t.search(uint32(node), false); err != nil {
 			return Partition{}, err
 		}
 	}
@@ -61,11 +53,11 @@ func SCC(ctx context.Context, g *subgraph.Graph) (Partition, error) {
 }
 
 // A node's rank is 0 until it is visited. While its component is open, it is the
-// least rank that the node is known to reach, and the pivot's is below all others.
-// Then it names the component, counting down from above all open ranks.
+// least rank that the node is known to reach. Then it names the component,
+// counting down from the pivot's, which is above all open ranks.
 const (
-	sccWithPivot = 1
-	sccGiant     = noNode
+	sccLowest = 1
+	sccGiant  = noNode
 )
 
 // sccPivot samples the targets of edges for the one with the most edges of its own.
@@ -77,17 +69,6 @@ func sccPivot(a arcs) uint32 {
 		}
 	}
 	return pivot
-}
-
-// sccReachedNodes lists in ascending order what a flood reached from the pivot.
-func sccReachedNodes(f *flood, pivot uint32) []uint32 {
-	f.depths[pivot] = noNode
-	nodes, count := f.order, 0
-	for node, depth := range f.depths {
-		nodes[count] = uint32(node)
-		count += oneIf(depth != noNode)
-	}
-	return nodes[:count]
 }
 
 type tarjan struct {
@@ -103,17 +84,59 @@ type tarjan struct {
 // tarjanFrame is a node on the path of the search.
 type tarjanFrame struct{ node, arc, rank uint32 }
 
+// reach marks what the pivot reaches, and returns the nodes that it did not see
+// to have a way back. Nodes ahead of the cursor wait for it, so that the lists are
+// read in the order in which they lie in memory. Where few nodes show a way back
+// it gives up, and everything else that the pivot reaches lies beyond those returned.
+func (t *tarjan) reach(pivot uint32) (doubtful []uint32, complete bool, err error) {
+	ranks, out := t.ranks, t.out
+	behind := mem.Raw[uint32](t.arena, len(ranks))[:0]
+	credit := 4096 // arcs scanned, against the nodes that must be scanned again
+	ranks[pivot] = sccGiant
+	for cursor := pivot; int(cursor) < len(ranks) && credit > 0; cursor++ {
+		if ranks[cursor] == 0 {
+			continue
+		}
+		for node := cursor; credit > 0; node, behind = behind[len(behind)-1], behind[:len(behind)-1] {
+			rank, list := ranks[node], out.Of(node)
+			for _, far := range list {
+				known := ranks[far]
+				if rank |= known; known == 0 {
+					if ranks[far] = sccLowest; far < cursor {
+						behind = append(behind, far)
+					}
+				}
+			}
+			ranks[node] = rank
+			credit += len(list) - 6*oneIf(rank != sccGiant)
+			if err := t.pace.spend(1 + len(list)); err != nil {
+				return nil, false, err
+			}
+			if len(behind) == 0 {
+				break
+			}
+		}
+	}
+	doubtful = behind[:0]
+	for node, rank := range ranks {
+		if rank == sccLowest {
+			ranks[node], doubtful = 0, append(doubtful, uint32(node))
+		}
+	}
+	return doubtful, credit > 0, nil
+}
+
 // sweepBack adds to the pivot's component the nodes that have an edge into it,
 // up and down the list for as long as that pays, and returns the others.
 func (t *tarjan) sweepBack(ctx context.Context, nodes []uint32) ([]uint32, error) {
-	for round := 0; ; round++ {
+	for {
+		slices.Reverse(nodes)
 		left := 0
 		err := par.Serial(ctx, len(nodes), 1024, func(lo, hi int) { left += t.sweep(nodes[lo:hi], nodes[left:]) })
-		if err != nil || round > 0 && len(nodes)-left <= left/8 {
+		if err != nil || len(nodes)-left <= left/4 {
 			return nodes[:left], err
 		}
 		nodes = nodes[:left]
-		slices.Reverse(nodes)
 	}
 }
 
@@ -122,8 +145,8 @@ func (t *tarjan) sweep(nodes, left []uint32) (count int) {
 nextNode:
 	for _, node := range nodes {
 		for _, far := range t.out.Of(node) {
-			if ranks[far] == sccWithPivot {
-				ranks[node] = sccWithPivot
+			if ranks[far] == sccGiant {
+				ranks[node] = sccGiant
 				continue nextNode
 			}
 		}
@@ -134,18 +157,22 @@ nextNode:
 }
 
 // search finishes the components that root reaches, unless it has been visited.
-func (t *tarjan) search(root uint32) error {
+// If the pivot reaches root, an edge into the pivot's component closes a cycle.
+func (t *tarjan) search(root uint32, fromPivot bool) error {
 	offsets, nodes, ranks := t.out.Offsets, t.out.Nodes, t.ranks
 	if ranks[root] != 0 {
 		return nil
 	}
-	next := uint32(sccWithPivot + 2)
+	next := uint32(sccLowest + 2)
 	at := tarjanFrame{root, offsets[root], next - 1}
 	ranks[root] = at.rank
 	for {
 		low, first, end := ranks[at.node], at.arc, offsets[at.node+1]
 		for ; at.arc < end && ranks[nodes[at.arc]] != 0; at.arc++ {
-			low = min(low, ranks[nodes[at.arc]])
+			rank := ranks[nodes[at.arc]]
+			if low = min(low, rank); fromPivot && rank == sccGiant {
+				low = sccLowest
+			}
 		}
 		ranks[at.node] = low
 		if err := t.pace.spend(1 + int(at.arc-first)); err != nil {
@@ -166,7 +193,7 @@ func (t *tarjan) search(root uint32) error {
 			t.finished--
 		}
 		if len(t.frames) == 0 {
-			t.close(sccWithPivot, sccWithPivot)
+			t.close(sccLowest, sccGiant)
 			return nil
 		}
 		at, t.frames = t.frames[len(t.frames)-1], t.frames[:len(t.frames)-1]

@@ -85,7 +85,7 @@ const roundingRoom = 1 + 0x1p-19
 func (r *router) cheapest(ctx context.Context, scratch *mem.Arena, ends pathEnds) ([]uint32, error) {
 	ahead, behind := newFront(scratch, r.forward, ends.source), newFront(scratch, r.forward, ends.target)
 	m := meeting{ahead, behind, math.Inf(1), pacer{ctx: ctx}}
-	allowance := 4096 + (ends.nodeCount+len(r.forward.Nodes))/16
+	allowance := 2048 + (ends.nodeCount+len(r.forward.Nodes))/16
 	for ahead.advance() && ahead.heap.Top().Key <= ahead.labels.Value(ends.target) {
 		side, other := ahead, behind
 		if !behind.advance() {
@@ -116,11 +116,12 @@ func (r *router) cheapest(ctx context.Context, scratch *mem.Arena, ends pathEnds
 // settle scans the next node of one side, leaving out whatever the other side
 // shows to lie on no best path.
 func (m *meeting) settle(side, other *front) error {
+	scanned := side.nextScanned()
 	next, radius := side.heap.Pop(), other.radius()
 	if math.Float64frombits(next.Key)+min(radius, math.Float64frombits(min(other.labels.Value(next.Node), infinite))) > m.bound {
 		return m.pace.spend(1)
 	}
-	side.scanned += side.degree(next.Node)
+	side.scanned = scanned
 	for arc, end := side.Offsets[next.Node], side.Offsets[next.Node+1]; arc < end; arc++ {
 		far, distance, rest := side.Nodes[arc], math.Float64frombits(next.Key)+side.weights[arc], radius
 		if distance > m.bound {
@@ -148,8 +149,9 @@ func (f *front) radius() float64 {
 	return math.Float64frombits(f.heap.Top().Key)
 }
 
-// nextScanned is how many arcs will have been scanned after the next node's.
-func (f *front) nextScanned() int { return f.scanned + f.degree(f.heap.Top().Node) }
+// nextScanned is the work done once the next node is scanned, in arcs. The heap
+// makes a node cost as much as several.
+func (f *front) nextScanned() int { return f.scanned + 8 + f.degree(f.heap.Top().Node) }
 
 // cheapestBySweep is for a search that covers much of the graph, where a sweep
 // is several times faster for each arc.

@@ -16,17 +16,13 @@ import (
 // Barak, 2018), one edge of each node is joined first, after which nearly every
 // other edge costs a single comparison.
 func WCC(ctx context.Context, g *subgraph.Graph) (Partition, error) {
-	out, err := g.Adjacency(ctx, subgraph.Out)
-	if err != nil {
-		return Partition{}, err
-	}
-	n, directed := g.NodeCount(), g.Directed()
+	out, n := g.BySource(), g.NodeCount()
 	parents := disjointSets(mem.Raw[uint32](mem.Of(ctx), n))
 	if err := par.Serial(ctx, n, stride, func(lo, hi int) { parents.seed(out, lo, hi) }); err != nil {
 		return Partition{}, err
 	}
 	grain := max(n*stride/(n+len(out.Nodes)+1), 1)
-	if err := par.NewCrew(ctx).For(n, grain, func(_, lo, hi int) { parents.joinLists(out, lo, hi, directed) }); err != nil {
+	if err := par.NewCrew(ctx).For(n, grain, func(_, lo, hi int) { parents.joinLists(out, lo, hi) }); err != nil {
 		return Partition{}, err
 	}
 	count, err := parents.label(ctx)
@@ -47,16 +43,10 @@ func (d disjointSets) seed(out subgraph.Adjacency, lo, hi int) {
 	}
 }
 
-func (d disjointSets) joinLists(out subgraph.Adjacency, lo, hi int, directed bool) {
+func (d disjointSets) joinLists(out subgraph.Adjacency, lo, hi int) {
 	for node := uint32(lo); node < uint32(hi); node++ {
-		root, last := d.root(node), node // an undirected edge is also listed from its larger end
-		if directed {
-			last = noNode
-		}
+		root := d.root(node)
 		for _, far := range out.Of(node) {
-			if far > last {
-				break
-			}
 			if atomic.LoadUint32(&d[far]) != root {
 				root = d.join(root, far)
 			}

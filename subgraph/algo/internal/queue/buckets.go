@@ -11,7 +11,7 @@ const (
 	// BatchSize is the most entries that Buckets.Next returns at once.
 	BatchSize = 64
 
-	bucketCount = 1024
+	bucketCount = 512
 )
 
 // Buckets gives out entries in rough order, at a constant cost each. A window
@@ -63,14 +63,18 @@ func (b *Buckets) MakeExact() {
 	b.openWindow(0)
 }
 
-// Push adds entries.
-func (b *Buckets) Push(entries ...Entry) {
-	for _, e := range entries {
+// Push adds up to BatchSize entries.
+func (b *Buckets) Push(entries []Entry) {
+	var buckets [BatchSize]uint16 // found first, so that the stores need not wait for them
+	for i, e := range entries {
+		buckets[i] = uint16(b.bucketOf(e.Key))
+	}
+	for i, e := range entries {
 		if e.Key > b.limit {
 			b.far.Push(e)
 			continue
 		}
-		bucket := b.bucketOf(e.Key)
+		bucket := int(buckets[i] % bucketCount)
 		end := b.lists[bucket]
 		if end&(BatchSize-1) == 0 {
 			end = b.addChunk(bucket)
@@ -95,7 +99,7 @@ func (b *Buckets) Next() []Entry {
 				b.limit = b.far.Top().Key
 				break
 			}
-			b.Push(b.far.Pop())
+			b.Push([]Entry{b.far.Pop()})
 		}
 	}
 	return b.takeChunk()
