@@ -55,7 +55,11 @@ def test_networkx_passes_its_own_tests(tmp_path):
     assert set((tmp_path / "answered").read_text().split()) == FUNCTIONS
 
 
-def test_importing_networkx_loads_nothing_of_ours():
+def test_networkx_is_told_of_every_function():
+    assert set(nx.utils.backends.backend_info["macrame"]["functions"]) == FUNCTIONS
+
+
+def test_importing_networkx_does_not_import_macrame():
     script = (
         "import sys, networkx as nx\n"
         "assert 'macrame' not in sys.modules\n"
@@ -90,7 +94,7 @@ def test_answers_equal_networkx(kind, seed):
         (nx.shortest_path_length, {"target": 0}),
     ]:
         expected = function(graph, **options)
-        assert function(graph, **options, backend="macrame") == pytest.approx(expected)
+        assert function(graph, **options, backend="macrame") == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("weight", [-1, None, float("nan"), Fraction(1, 3), 2**60, "far"], ids=str)

@@ -154,8 +154,8 @@ def test_graphml_defaults_extensions_and_nesting(tmp_path):
         '<key id="w" for="edge" attr.name="Weight" attr.type="int"/>'
     )
     body = (
-        '<node id="a"><graph><node id="b"/></graph><data key="c">blue<y:x xmlns:y="y">!</y:x></data>'
-        '</node><edge source="a" target="b"><data key="w"> 4 </data></edge>'
+        '<node id="a"><graph><node id="b"/></graph><data key="c">blue<y:x xmlns:y="y">!</y:x>'
+        '</data></node><edge source="a" target="b"><data key="w"> 4 </data></edge>'
         '<edge source="b" target="b"/>'
     )
     (tmp_path / "g.xml").write_text(GRAPHML.format(keys, body))
@@ -200,7 +200,9 @@ def test_expansion_is_bounded(tmp_path):
         assert mc.read_edges(path).edge_count() == 500_000
         with pytest.raises(mc.LimitError, match="max_bytes="):
             mc.read_edges(path, max_bytes=1 << 20)
-    (tmp_path / "g.gz").write_bytes(gzip.compress(bytes(1 << 20)) * 257)
+    (tmp_path / "g.gz").write_bytes(
+        gzip.compress(b"# " + b"." * 1000 + b"\n1 2\n" + b"\n" * (1 << 20)) * 257
+    )
     with pytest.raises(mc.LimitError, match="268,435,456"):
         mc.read_edges(tmp_path / "g.gz")
 

@@ -14,8 +14,8 @@ SAMPLES = {
     "g.adjlist": "1 2 3\n2\n3 1\n",
     "g.mtx": "%%MatrixMarket matrix coordinate real symmetric\n% note\n3 3 2\n2 1 0.5\n3 3 1\n",
     "g.gr": "c roads\np sp 3 2\na 1 2 5\nc half\na 2 3 7\n",
-    "g.gml": 'graph [\n directed 1\n node [ id 1 label "a" at [ x 1.5 ] ]\n node [ id 2 label "b" ]\n'
-    " edge [ source 1 target 2 weight 2 ]\n]\n",
+    "g.gml": 'graph [\n directed 1\n node [ id 1 label "a" at [ x 1.5 ] ]\n'
+    ' node [ id 2 label "b" ]\n edge [ source 1 target 2 weight 2 ]\n]\n',
     "g.graphml": '<graphml><key id="w" for="edge" attr.name="weight" attr.type="double">'
     '<default>2</default></key><graph edgedefault="directed"><node id="a"/>'
     '<edge source="a" target="b"><data key="w">1</data></edge></graph></graphml>',

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -56,7 +57,8 @@ func search(ctx context.Context, n int, found func(chunk int) bool) (bool, error
 }
 
 // Untidy reports whether Tidy might have changed a column of strings that was
-// read without it: a value is padded, spans lines or starts like a comment.
+// read without it, as a value is padded, spans lines or starts like a comment,
+// or whether a value is not UTF-8.
 func Untidy(ctx context.Context, values *arrow.Chunked, separator byte) (bool, error) {
 	chunks, err := chunksOf([]*arrow.Chunked{values})
 	if err != nil {
@@ -73,13 +75,17 @@ func Untidy(ctx context.Context, values *arrow.Chunked, separator byte) (bool, e
 				return true
 			}
 		}
-		for i := range c.Len() {
-			v := c.data[c.offsets[i]:c.offsets[i+1]]
-			if len(v) > 0 && (v[0] <= ' ' || v[len(v)-1] <= ' ' || v[0] <= '%' && isRemark(v)) {
-				return true
+		data, start := c.data, c.offsets[0]
+		for _, end := range c.offsets[1:] {
+			// As signed bytes, those that are not ASCII come before the blanks.
+			if end > start && (int8(data[start]) <= '%' || data[end-1] <= ' ') {
+				if v := data[start:end]; v[0] <= ' ' || v[len(v)-1] <= ' ' || isRemark(v) || !utf8.RuneStart(v[0]) {
+					return true
+				}
 			}
+			start = end
 		}
-		return false
+		return !utf8.Valid(c.ValueBytes())
 	})
 }
 

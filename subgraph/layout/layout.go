@@ -93,7 +93,7 @@ func settleComponent(ctx context.Context, parts *partition, c component, out []p
 	random := rand.New(rand.NewPCG(seed, uint64(c.size())))
 	var coarser []point
 	for i := len(levels) - 1; i >= 0; i-- {
-		s := newSimulation(scratch, levels[i], balance(finest))
+		s := newSimulation(scratch, levels[i], forcesFor(finest))
 		s.scatter(coarser, random)
 		if err := s.run(ctx, meter, s.size()-len(coarser)); err != nil {
 			return err

@@ -19,32 +19,43 @@ const (
 	maxRounds  = 200
 )
 
-// balance returns the strength of repulsion at which edges settle at a mean
-// square length of about 1. At rest, that sum equals the sum of all pairs'
-// repulsions times their distances.
-func balance(finest *level) float64 {
-	mass := float64(len(finest.springs) + finest.size())
-	return float64(len(finest.springs)) / (mass * mass)
+// forces are the strengths that all levels of a component share.
+type forces struct {
+	// repulsion lets edges settle at a mean square length of about 1. At rest,
+	// the sum of those squares equals that of all pairs' repulsions times their
+	// distances, less what gravity takes.
+	repulsion float64
+	// gravity is the share of the repulsion that a pull to the centre cancels.
+	// Without it, loosely tied groups fly far apart and each shrinks to a dot.
+	// Small components get little, since it would only crumple them.
+	gravity float64
+}
+
+func forcesFor(finest *level) forces {
+	nodes, ends := float64(finest.size()), float64(len(finest.springs))
+	gravity := 0.75 * max(0, nodes-10) / (nodes + 20)
+	return forces{ends / ((ends + nodes) * (ends + nodes) * (1 - gravity)), gravity}
 }
 
 // simulation moves the nodes of one level. Each follows its force with a stride
 // of its own, which grows while it keeps its heading and shrinks when it turns.
 type simulation struct {
 	*level
-	repulsion   float64
+	forces
+	pull        float64 // to the centre, for each unit of distance
 	at, heading []point
 	stride      []float64
 	tree        tree
 }
 
-func newSimulation(arena *mem.Arena, l *level, repulsion float64) *simulation {
+func newSimulation(arena *mem.Arena, l *level, f forces) *simulation {
 	return &simulation{
-		level:     l,
-		repulsion: repulsion,
-		at:        mem.Make[point](arena, l.size()),
-		heading:   mem.Make[point](arena, l.size()),
-		stride:    mem.Make[float64](arena, l.size()),
-		tree:      newTree(arena, l.mass),
+		level:   l,
+		forces:  f,
+		at:      mem.Make[point](arena, l.size()),
+		heading: mem.Make[point](arena, l.size()),
+		stride:  mem.Make[float64](arena, l.size()),
+		tree:    newTree(arena, l.mass),
 	}
 }
 
@@ -62,7 +73,7 @@ func (s *simulation) scatter(coarser []point, random *rand.Rand) {
 
 // run lets the level settle, and reports that as the given number of steps.
 func (s *simulation) run(ctx context.Context, meter *progress.Meter, steps int) error {
-	rounds := min(maxRounds, 10*s.size(), max(minRounds, nodeRounds/s.size()))
+	rounds := min(maxRounds, 20*s.size(), max(minRounds, nodeRounds/s.size()))
 	turn := func(_, lo, hi int) {
 		for _, b := range s.tree.bodies[lo:hi] {
 			s.turn(b)
@@ -72,6 +83,7 @@ func (s *simulation) run(ctx context.Context, meter *progress.Meter, steps int) 
 		if err := s.tree.build(ctx, s.at); err != nil {
 			return err
 		}
+		s.pull = s.gravity * s.tree.balancingPull()
 		if err := par.For(ctx, s.size(), 256, turn); err != nil {
 			return err
 		}
@@ -90,7 +102,9 @@ func (s *simulation) run(ctx context.Context, meter *progress.Meter, steps int) 
 
 // turn sets a node's heading and stride from the forces on it.
 func (s *simulation) turn(b body) {
-	push := s.tree.push(b.at)
+	push, centre := s.tree.push(b.at), s.tree.cells[0].centre
+	push.x += (centre.x - b.at.x) * s.pull
+	push.y += (centre.y - b.at.y) * s.pull
 	force := point{push.x * s.repulsion * b.mass, push.y * s.repulsion * b.mass}
 	for _, spring := range s.springsOf(b.node) {
 		force.x += (s.at[spring.to].x - b.at.x) * float64(spring.stiffness)

@@ -118,3 +118,16 @@ func (t *tree) push(at point) (sum point) {
 	}
 	return sum
 }
+
+// balancingPull returns the pull to the centre, for each unit of distance, that
+// would keep the pushes from spreading the bodies any further.
+func (t *tree) balancingPull() float64 {
+	root := t.cells[0]
+	pairs, inertia := root.mass*root.mass, tiny
+	for _, b := range t.bodies {
+		dx, dy := b.at.x-root.centre.x, b.at.y-root.centre.y
+		inertia += (dx*dx + dy*dy) * b.mass
+		pairs -= b.mass * b.mass
+	}
+	return pairs / (2 * inertia)
+}

@@ -23,17 +23,13 @@ def labelled_edges(graph: Subgraph) -> pa.Table:
 def read(source: Source, options: Options) -> Contents:
     data = source.read()
     if source.head(6) == b"ARROW1":
-        reader = pa.ipc.open_file(data)
-        stream = map(reader.get_batch, range(reader.num_record_batches))
+        file = pa.ipc.open_file(data)
+        batches = map(file.get_batch, range(file.num_record_batches))
+        edges = source.collect(pa.RecordBatchReader.from_batches(file.schema, batches))
     else:
-        reader = stream = pa.ipc.open_stream(data)
-    batches, size = [], 0
-    for batch in stream:
-        batch.validate(full=True)  # the reader trusts offsets and indices
-        size += max(batch.nbytes, batch.num_rows * batch.num_columns)
-        source.admit(size)
-        batches.append(batch)
-    return contents(pa.Table.from_batches(batches, reader.schema))
+        edges = source.collect(pa.ipc.open_stream(data))
+    edges.validate(full=True)  # the reader trusts offsets and indices
+    return contents(edges)
 
 
 def write(graph: Subgraph, sink: pa.NativeFile) -> None:

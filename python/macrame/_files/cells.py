@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._files import dates
-from macrame._files.source import not_text
 from macrame._native import call
 from macrame.errors import FormatError, InvalidValueError
 
@@ -22,15 +21,6 @@ def _spelling(point: str, thousands: str) -> str:
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
-
-
-def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return a column of strings, having checked that they are UTF-8."""
-    try:
-        column.validate(full=True)
-    except pa.ArrowInvalid:
-        raise not_text() from None
-    return column
 
 
 def integers(*columns: pa.ChunkedArray) -> list[pa.ChunkedArray] | None:
@@ -50,17 +40,18 @@ def ids(*columns: pa.ChunkedArray, id_type: str | None) -> list[pa.ChunkedArray]
     """Return columns of ids: all as integers if that changes none, else all as written."""
     if id_type != "string" and (whole := integers(*columns)):
         return whole
-    texts = [text(column) for column in columns]
     if id_type == "integer":
-        return [_whole_numbers(column) for column in texts]
+        return [_whole_numbers(column) for column in columns]
     # A frame's column turns into floats once it has held a null, and is then written so.
-    floats = [c for c in texts if re.match(_FLOAT_ID, first_value(c)) and _all_match(c, _FLOAT_ID)]
-    if id_type is None and floats and any(first_value(c) and integers(c) for c in texts):
+    floats = [
+        c for c in columns if re.match(_FLOAT_ID, first_value(c)) and _all_match(c, _FLOAT_ID)
+    ]
+    if id_type is None and floats and any(first_value(c) and integers(c) for c in columns):
         raise FormatError(
             f"one column has ids like {first_value(floats[0])!r} and another has integers; "
             'pass id_type="integer" if they name the same nodes, or else id_type="string"'
         )
-    return texts
+    return list(columns)
 
 
 def _whole_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -83,7 +74,7 @@ def numbers(
             return column.cast(pa.float64())
         except pa.ArrowInvalid:
             pass
-    plain = pc.replace_substring(pc.utf8_trim_whitespace(text(column)), "−", "-")
+    plain = pc.replace_substring(pc.utf8_trim_whitespace(column), "−", "-")
     plain = pc.replace_substring_regex(plain, "[ '’\u00a0\u202f](\\d{3})\\b", r"\1")
     plain = pc.if_else(pc.equal(plain, ""), None, plain)
     fits = {m: pc.match_substring_regex(plain, _SPELLINGS[m]) for m in decimal or _SPELLINGS}
@@ -112,18 +103,18 @@ def _refusal(column: pa.ChunkedArray, name: str, row: int, problem: str) -> Inva
 def first_value(column: pa.ChunkedArray) -> str:
     """Return the first string that is not null, or an empty one."""
     present = column.drop_null() if column.null_count else column
-    return str(text(present.slice(0, 1))[0].as_py()) if len(present) else ""
+    return str(present[0].as_py()) if len(present) else ""
 
 
 def attribute(
     column: pa.ChunkedArray, decimal: str | None, sep: str, day_first: bool | None
 ) -> pa.ChunkedArray:
-    """Return a column as integers, floats, booleans or times if it is plainly that, else as text."""
+    """Return a column as integers, floats, booleans or times if it plainly is, else as text."""
     if column.type != pa.string() or column.null_count == len(column):
         return column
     if whole := integers(column):
         return whole[0]
-    first = first_value(text(column))
+    first = first_value(column)
     try:
         if first.lower() in ("true", "false"):
             return column.cast(pa.bool_())

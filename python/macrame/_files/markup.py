@@ -31,7 +31,7 @@ def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
         text = column.cast(pa.string())
     except pa.ArrowException:
         raise InvalidTypeError(
-            f"column {name!r} holds {column.type}, which has no form as text; write Parquet instead",
+            f"column {name!r} holds {column.type}, which text cannot; write Parquet instead",
             column=name,
         ) from None
     if pa.types.is_floating(column.type):

@@ -33,7 +33,7 @@ def node_numbers(column: pa.ChunkedArray, body: Body, low: int, high: int) -> pa
     if whole and whole[0].type == pa.int64():
         fits = pc.and_(pc.greater_equal(whole[0], low), pc.less_equal(whole[0], high))
     else:
-        fits = pc.match_substring_regex(cells.text(column), r"^(0|[1-9]\d{0,17})$")
+        fits = pc.match_substring_regex(column, r"^(0|[1-9]\d{0,17})$")
     row = pc.index(fits.fill_null(False), False).as_py()
     if whole and row < 0:
         return whole[0]

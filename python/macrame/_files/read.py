@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from macrame import _checks
+from macrame._edge_table import node_table
 from macrame._files.formats import SUFFIXES, Contents, Options, by_name, system_errors
 from macrame._files.source import Source
 from macrame._frames import Table
-from macrame._edge_table import node_table
 from macrame._graph import Subgraph, from_edges
 from macrame.errors import FormatError, InvalidValueError, MacrameError, OutOfMemoryError
 

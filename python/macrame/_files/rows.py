@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import re
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from macrame._files.source import Source, not_text
 from macrame._native import call
@@ -20,7 +22,7 @@ BLANKS = " "
 
 _HEAD_BYTES = 256 << 10
 _HEAD_ROWS = 60
-_BLOCK_BYTES = 1 << 20
+_LONGEST_ROW = 64 << 20
 
 
 class Row(NamedTuple):
@@ -39,8 +41,10 @@ class Head:
     """The first lines of a file, from which its shape is found."""
 
     def __init__(self, source: Source, skip_lines: int = 0) -> None:
-        data = source.head(_HEAD_BYTES + 1024 * skip_lines)
-        if len(data) < source.size:
+        size = _HEAD_BYTES + min(1024 * skip_lines, 64 << 20)
+        data = source.head(size)
+        if len(data) == size:
+            source.admit(size)
             data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
             if not data:
                 raise LimitError(f"its first line is longer than {_HEAD_BYTES:,} bytes")
@@ -83,18 +87,26 @@ class Body(NamedTuple):
         """Return the columns as strings, though those in `floats` may come parsed."""
         if self.first is None:
             return [pa.chunked_array([], pa.string())] * self.width
-        try:
-            # Most large files are regular, and need no tidying.
-            columns = self._parse(self.source.open(self.first.offset), floats, None)
-            if self._is_regular(columns):
+        # Most large files are regular, and need no tidying.
+        with contextlib.suppress(pa.ArrowInvalid):
+            if self._is_regular(columns := self._read_as_it_is(self.first.offset, floats)):
                 return columns
-        except pa.ArrowInvalid:
-            pass
         text = as_buffer(self._tidy()[0])
         if not text.size:
             return self._replace(first=None).read()
-        # A row may not span two blocks.
-        return self._parse(pa.BufferReader(text), (), min(text.size + 1, 64 << 20))
+        reading, parsing, converting = self._settings(())
+        reading.block_size = min(text.size + 1, _LONGEST_ROW)
+        parsing.newlines_in_values = converting.check_utf8 = True
+        try:
+            return list(csv.read_csv(pa.BufferReader(text), reading, parsing, converting).columns)
+        except pa.ArrowInvalid as error:
+            raise (not_text() if "UTF8" in str(error) else error) from None
+
+    def _read_as_it_is(self, offset: int, floats: Collection[int]) -> list[pa.ChunkedArray]:
+        stream, settings = self.source.stream(offset), self._settings(floats)
+        if self.source.packed:
+            return list(self.source.collect(csv.open_csv(stream, *settings)).columns)
+        return list(csv.read_csv(stream, *settings).columns)
 
     def line_of(self, row: int) -> int:
         return int(self._tidy()[1][row].as_py())
@@ -105,29 +117,21 @@ class Body(NamedTuple):
         shape = ord(self.sep), self.width, self.first.line, self.comment, self.remarks
         return list(call("delimited.tidy", text, *shape, self.empty_strings))
 
-    def _parse(
-        self, stream: pa.NativeFile, floats: Collection[int], tidy_block: int | None
-    ) -> list[pa.ChunkedArray]:
+    def _settings(self, floats: Collection[int]) -> tuple[Any, Any, Any]:
         types = {str(i): pa.float64() if i in floats else pa.string() for i in range(self.width)}
-        table = pyarrow.csv.read_csv(
-            stream,
-            pyarrow.csv.ReadOptions(
-                column_names=list(types), block_size=tidy_block or _BLOCK_BYTES
-            ),
-            pyarrow.csv.ParseOptions(delimiter=self.sep, newlines_in_values=tidy_block is not None),
-            pyarrow.csv.ConvertOptions(
+        return (
+            csv.ReadOptions(column_names=list(types)),
+            csv.ParseOptions(delimiter=self.sep),
+            csv.ConvertOptions(
                 column_types=types,
                 null_values=[""],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=not self.empty_strings,
-                check_utf8=False,  # `cells.text` checks the columns that stay text
+                check_utf8=False,  # `_is_regular` does, and faster
             ),
         )
-        return list(table.columns)
 
     def _is_regular(self, columns: list[pa.ChunkedArray]) -> bool:
-        import pyarrow.compute as pc
-
         gaps = [column.null_count > 0 for column in columns]
         if all(gaps) or (self.sep == BLANKS and any(gaps)):
             return False

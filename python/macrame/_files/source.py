@@ -6,6 +6,7 @@ import codecs
 import os
 import re
 import stat
+from typing import Any
 
 import pyarrow as pa
 
@@ -36,16 +37,23 @@ class Source:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would block
             raise FileError(f"{path} is not a regular file", path=path)
-        self._path, self._held = path, None
-        self.size = status.st_size
-        self.limit = max_bytes or max(MIN_LIMIT, MAX_EXPANSION * self.size)
-        self.admit(self.size)
+        self._path = path
+        self._codec: str | None = None
+        self._held: pa.Buffer | None = None
+        self.limit = max_bytes or max(MIN_LIMIT, MAX_EXPANSION * status.st_size)
+        self.admit(status.st_size)
         start = self.head(16)
         if start.startswith((b"PK\3\4", b"\xfd7zXZ\0")):
             raise FormatError("it is a workbook or an archive; save it as CSV, or unpack it")
-        for codec, mark in _CODEC_MARKS.items():
-            if re.match(mark, start):
-                self._decompress(codec)
+        self._codec = next((c for c, mark in _CODEC_MARKS.items() if re.match(mark, start)), None)
+        # Only gzip's ratio has a ceiling, and so only it may be read before it is measured.
+        if self._codec != "gzip":
+            self._decompress()
+
+    @property
+    def packed(self) -> bool:
+        """Whether `stream` decompresses, so that its reader must be bounded with `collect`."""
+        return self._codec is not None
 
     def admit(self, size: int) -> None:
         """Refuse contents that would take `size` bytes, if that passes the limit."""
@@ -55,9 +63,20 @@ class Source:
                 limit=self.limit,
             )
 
-    def _decompress(self, codec: str) -> None:
+    def collect(self, reader: Any) -> pa.Table:
+        """Return the batches of a reader as a table, unless they grow past the limit."""
+        batches, size = [], 0
+        for batch in reader:
+            size += max(batch.get_total_buffer_size(), batch.num_rows * batch.num_columns)
+            self.admit(size)
+            batches.append(batch)
+        return pa.Table.from_batches(batches, reader.schema)
+
+    def _decompress(self) -> None:
+        if not self.packed:
+            return
         sink = pa.BufferOutputStream()
-        with pa.CompressedInputStream(self.open(), codec) as stream:
+        with self.stream() as stream:
             while block := stream.read_buffer(1 << 20):
                 self.admit(sink.tell() + block.size)
                 sink.write(block)
@@ -65,7 +84,7 @@ class Source:
 
     def _hold(self, sink: pa.BufferOutputStream) -> None:
         # In Arrow's own memory, which its threads can free without the GIL.
-        self.size, self._held = sink.tell(), sink.getvalue()
+        self._held, self._codec = sink.getvalue(), None
 
     def decode(self, encoding: str) -> None:
         """Turn the contents from `encoding` into UTF-8."""
@@ -80,18 +99,27 @@ class Source:
             raise InvalidValueError(f"encoding {encoding!r} is not a text encoding") from None
         self._hold(sink)
 
-    def open(self, offset: int = 0) -> pa.NativeFile:
-        stream = pa.OSFile(self._path) if self._held is None else pa.BufferReader(self._held)
-        stream.seek(offset)
+    def stream(self, offset: int = 0) -> pa.NativeFile:
+        """Open the contents for reading once through."""
+        if not self.packed:
+            return self.open(offset)
+        stream = pa.CompressedInputStream(pa.OSFile(self._path), self._codec)
+        stream.read_buffer(offset)
         return stream
 
+    def open(self, offset: int = 0) -> pa.NativeFile:
+        self._decompress()
+        file = pa.OSFile(self._path) if self._held is None else pa.BufferReader(self._held)
+        file.seek(offset)
+        return file
+
     def head(self, size: int) -> bytes:
-        with self.open() as stream:
-            return bytes(stream.read(min(size, self.size)))
+        with self.stream() as stream:
+            return bytes(stream.read(min(size, self.limit)))
 
     def read(self, offset: int = 0) -> pa.Buffer:
-        with self.open(offset) as stream:
-            return stream.read_buffer(self.size - offset)
+        with self.open(offset) as file:
+            return file.read_buffer(file.size() - offset)
 
     def text(self) -> str:
         try:

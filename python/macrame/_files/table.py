@@ -118,7 +118,7 @@ def _unguarded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Drop the apostrophe that `write` puts before what a spreadsheet would run."""
     if not pc.any(pc.starts_with(column, "'")).as_py():
         return column
-    return pc.replace_substring_regex(cells.text(column), f"^'({FORMULA})", r"\1")
+    return pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1")
 
 
 def _typed(
@@ -139,7 +139,7 @@ def _typed(
         times = pc.if_else(pc.equal(columns[i], ""), None, columns[i]) if textual else columns[i]
         first = cells.first_value(times)
         if dates.looks_like_date(first) or not re.fullmatch(r"-?[\d.,eE+]+", first):
-            spelled[i] = cells.text(times)
+            spelled[i] = times
         elif whole := cells.integers(times):
             typed[i] = whole[0]
         else:
@@ -148,7 +148,7 @@ def _typed(
     typed |= zip(spelled, dates.in_iso(named, options.day_first), strict=True)
     for i, column in enumerate(columns):
         if i not in typed and (i in textual or i == roles.get("edge_type")):
-            typed[i] = cells.text(column)
+            typed[i] = column
         elif i not in typed:
             typed[i] = cells.attribute(column, options.decimal, found.sep, options.day_first)
     return [typed[i] for i in range(len(columns))]
@@ -157,7 +157,7 @@ def _typed(
 def _refuse_strays(
     edges: pa.Table, roles: Mapping[str, int], found: shape.Shape, body: Body
 ) -> None:
-    """Refuse a header or a total that was read as an edge, as far as the other ids give it away."""
+    """Refuse a header or a total that was read as an edge, where the other ids give it away."""
     ends = [edges.column(roles[end]) for end in _ENDS]
     if ends[0].type != pa.string() or len(edges) < 2:
         return

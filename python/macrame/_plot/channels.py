@@ -35,6 +35,8 @@ class Colors(NamedTuple):
     """Which nodes stay in the background."""
     legend: list[Entry]
     bar: tuple[str, ScalarMappable] | None = None
+    highlight: bool = False
+    """Whether the nodes that are not muted should stand out."""
 
 
 def is_by_node(given: Any) -> bool:
@@ -51,12 +53,12 @@ def by_node(scene: Scene, given: Any, option: str) -> tuple[str, pa.ChunkedArray
     if isinstance(given, NodeValues):
         name, (ids, values, *_) = given.name, given.to_arrow().columns
     elif isinstance(given, Mapping):
-        name, ids, values = option, list(given), list(given.values())
+        name, ids, values = "", list(given), list(given.values())
     elif is_instance(given, "pandas", "Series"):
-        name, ids, values = option if given.name is None else given.name, given.index, given
+        name, ids, values = "" if given.name is None else given.name, given.index, given
     else:
         raise InvalidTypeError(
-            f"{option} must be a mapping by id or a node attribute's name, not {type(given).__name__}"
+            f"{option} must be a mapping by id or an attribute's name, not {type(given).__name__}"
         )
     aligned = plain(scene.align(ids, as_column(values, option)))
     if len(ids) and scene.whole._lookup(ids).null_count == len(ids):
@@ -80,7 +82,8 @@ def colors(scene: Scene, color: Any) -> Colors:
         chosen = members(scene, color.nodes if isinstance(color, Path) else color)
         rgba = to_rgba_array([style.BACKGROUND, style.PALETTE[3]])[chosen.astype(int)]
         what = "on the path" if isinstance(color, Path) else "chosen"
-        return Colors(rgba, ~chosen, [Entry(f"{what} ({chosen.sum():,})", style.PALETTE[3])])
+        legend = [Entry(f"{what} ({chosen.sum():,})", style.PALETTE[3])]
+        return Colors(rgba, ~chosen, legend, highlight=True)
     name, values = by_node(scene, color, "color")
     if is_number(values.type) and not isinstance(color, Partition):
         return _scale(name, _floats(values))
@@ -112,7 +115,7 @@ def _categories(name: str, values: pa.ChunkedArray) -> Colors:
     counted = pc.value_counts(values.drop_null()).sort("descending", by="counts")
     common, counts = counted[: len(style.PALETTE)].flatten()
     ranks = pc.index_in(values, common).fill_null(len(style.PALETTE)).to_numpy()
-    legend = [Entry(name)]
+    legend = [Entry(name)] if name else []
     for value, count, color in zip(
         common.to_pylist(), counts.to_pylist(), style.PALETTE, strict=False
     ):
@@ -130,12 +133,12 @@ def _categories(name: str, values: pa.ChunkedArray) -> Colors:
 def areas(scene: Scene, size: Any, room: float) -> tuple[Array, list[Entry]]:
     """Return each node's area, and its legend. `room` is that of the axes, all in points²."""
     count = len(scene.shown)
-    usual = float(np.clip(room / 9 / max(count, 1) ** 1.1, 1.5, 220))
+    usual = float(np.clip(room / 9 / max(count, 1) ** 1.02, 1.5, 220))
     if size is None:
         return np.full(count, usual), []
     name, column = by_node(scene, size, "size")
     if not is_number(column.type):
-        raise InvalidTypeError(f"size must be numbers, and {name!r} holds {column.type}")
+        raise InvalidTypeError(f"size must be numbers, not {column.type}")
     values = np.nan_to_num(_floats(column))
     low, high = values.min(initial=0), values.max(initial=0)
     if low == high:
@@ -148,4 +151,4 @@ def areas(scene: Scene, size: Any, room: float) -> tuple[Array, list[Entry]]:
 
     marks = MaxNLocator(4, integer=pa.types.is_integer(column.type)).tick_values(low, high)
     legend = [Entry(f"{m:,.6g}", style.FAINT_INK, area(m)) for m in marks if low < m <= high]
-    return area(values), [Entry(name), *legend]
+    return area(values), [Entry(name or "size"), *legend]

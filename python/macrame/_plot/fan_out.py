@@ -15,7 +15,7 @@ _MAX_BARS = 16
 
 
 def _bounds(low: int, high: int) -> list[int]:
-    """Return where each bar starts and the last one ends: one count a bar, or ranges that double."""
+    """Return where each bar starts and the last one ends: single counts, or wider ranges."""
     if high - low < _MAX_BARS:
         return list(range(low, high + 2))
     if high < 4 * low:

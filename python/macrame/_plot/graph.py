@@ -26,6 +26,8 @@ def plot_graph(scene: Scene, color: Any, size: Any, names: Any, title: Any, ax: 
         room = np.prod(style.axes(ax, _FIGURE_INCHES).bbox.size * 72 / ax.figure.dpi)
     colors = channels.colors(scene, color)
     areas, size_legend = channels.areas(scene, size, float(room))
+    if colors.highlight and size is None:
+        areas = np.where(colors.muted, areas, np.maximum(areas, 30))
     ranking = np.lexsort((-degrees(scene.shown), -areas, colors.muted))
     named, exact = labels.choose(scene, names, ranking)
 
@@ -72,9 +74,11 @@ def _draw_edges(ax: Any, scene: Scene, colors: channels.Colors, areas: Array) ->
     rgba[:, 3] = np.clip(3.5 / np.sqrt(ink + 1), 0.06, 0.7)
     width = float(np.clip(4 / (len(lengths) + 1) ** 0.27, 0.3, 1.2))
     many = len(lengths) > _MAX_VECTOR_EDGES
-    ax.add_collection(
-        LineCollection(list(segments), colors=rgba, linewidths=width, rasterized=many)
-    )
+    bold = alike & colors.highlight
+    rgba[bold, 3] = 1
+    widths = np.where(bold, 1.8, width) if bold.any() else width
+    lines = LineCollection(list(segments), colors=rgba, linewidths=widths, rasterized=many)
+    ax.add_collection(lines)
 
     if len(looped := np.unique(sources[sources == targets])) and not many:
         ring = Path.circle((0.6, 0.6), 0.6)

@@ -4,7 +4,22 @@ Each function has the name, the arguments and the meaning of NetworkX's. One tha
 its arguments raises `NotImplementedError`, which tells NetworkX to use another backend.
 """
 
+from typing import Any
+
 from macrame._interop.backend.components import *  # noqa: F403
 from macrame._interop.backend.converted import convert_from_nx, convert_to_nx  # noqa: F401
 from macrame._interop.backend.paths import *  # noqa: F403
 from macrame._interop.backend.structure import *  # noqa: F403
+
+_TIED_TO_ITS_SHUFFLE = (
+    "test_karate_club_partition",
+    "test_none_weight_param",
+    "test_undirected_selfloops",
+)
+
+
+def on_start_tests(items: list[Any]) -> None:
+    """Mark those of NetworkX's tests that expect the very partition of one of its random orders."""
+    for item in items:
+        if item.path.name == "test_louvain.py" and item.name in _TIED_TO_ITS_SHUFFLE:
+            item.add_marker("xfail")

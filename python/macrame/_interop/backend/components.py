@@ -7,7 +7,10 @@ from itertools import pairwise
 from typing import Any
 
 import networkx as nx
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from macrame._graph import from_edges
 from macrame._interop.backend.converted import Converted, decline_if
 from macrame._values import Partition
 from macrame.errors import CycleError
@@ -59,7 +62,13 @@ is_weakly_connected = is_connected
 
 
 def strongly_connected_components(G: Converted) -> Iterator[set[Any]]:
-    return iter(G.sets(G.graph().scc()))
+    """Like NetworkX, yield a component after all those that it leads to."""
+    components = G.graph().scc()
+    sets, labels = G.sets(components), components.to_arrow()[1]
+    tails, heads = map(labels.take, G.graph()._edge_ends())
+    backward = pa.table({"source": heads, "target": tails}).filter(pc.not_equal(tails, heads))
+    order = from_edges(backward, nodes=labels.unique()).topological_sort()
+    return map(sets.__getitem__, order)
 
 
 def number_strongly_connected_components(G: Converted) -> int:

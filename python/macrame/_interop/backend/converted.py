@@ -38,9 +38,11 @@ class Converted:
     def is_multigraph(self) -> bool:
         return bool(self.original.is_multigraph())
 
-    def number(self, node: Any, error: type[Exception] = nx.NodeNotFound) -> int:
+    def number(
+        self, node: Any, role: str = "Node", error: type[Exception] = nx.NodeNotFound
+    ) -> int:
         if node not in self.original:
-            raise error(f"Node {node} is not in the graph")
+            raise error(f"{role} {node} is not in G")
         return self.numbers[node]
 
     def weights(self, weight: Hashable) -> pa.Array:

@@ -55,20 +55,22 @@ def _lengths(
 def _route(
     G: Converted, source: Any, target: Any, weight: Any, heuristic: Any = None
 ) -> tuple[Any, list[Any]]:
-    ends, graph = (G.number(source), G.number(target)), G.graph(weight)
+    ends, graph = (G.number(source, "Source"), G.number(target, "Target")), G.graph(weight)
     if heuristic is None:
         path = graph.shortest_path(*ends)
     else:
         path = graph.astar(*ends, lambda node, _: heuristic(G.nodes[node], target))
     if path is None:
         raise nx.NetworkXNoPath(f"No path between {source} and {target}.")
+    # With a heuristic that overestimates, the answer depends on the order of the search.
+    decline_if(heuristic and heuristic(source, target) > path.cost, "an inadmissible heuristic")
     return int(path.cost) if _counts_in_integers(G, weight) else path.cost, G.named(path.nodes)
 
 
 def _route_to_any(G: Converted, source: Any, target: Any, weight: Any) -> tuple[Any, list[Any]]:
     """Some of NetworkX's functions take an unknown target for an unreachable one."""
     G.number(source)
-    G.number(target, nx.NetworkXNoPath)
+    G.number(target, "Target", nx.NetworkXNoPath)
     return _route(G, source, target, weight)
 
 
@@ -186,7 +188,7 @@ def has_path(G: Converted, source: Any, target: Any) -> bool:
 
 
 def _reached(G: Converted, source: Any, direction: str) -> set[Any]:
-    start = G.number(source, nx.NetworkXError)
+    start = G.number(source, "Source", nx.NetworkXError)
     return set(G.named(G.graph().bfs(start, direction=direction))) - {source}
 
 
