@@ -3,6 +3,7 @@ package subgraph
 import (
 	"context"
 	"math"
+	"slices"
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
@@ -78,8 +79,8 @@ type parallels struct {
 }
 
 type mergedEdge struct {
-	edge   uint32
-	weight float64
+	edge, count uint32
+	weight      float64
 }
 
 func (g *Graph) findParallels(ctx context.Context, arena *mem.Arena, how Merge) ([]parallels, error) {
@@ -87,21 +88,29 @@ func (g *Graph) findParallels(ctx context.Context, arena *mem.Arena, how Merge) 
 	if err != nil {
 		return nil, err
 	}
+	// Each block fills the start of its own stretch of these.
+	dropped, grouped := mem.Raw[uint32](arena, len(lists.Rows)), mem.Raw[uint32](arena, len(lists.Rows))
+	merged := mem.Raw[mergedEdge](arena, len(lists.Rows)/2)
 	blocks := make([]parallels, par.Blocks(g.NodeCount(), nodeGrain))
 	return blocks, par.For(ctx, g.NodeCount(), nodeGrain, func(_, lo, hi int) {
-		var found parallels
+		first := lists.Offsets[lo]
+		found, grouped := parallels{dropped[first:first], merged[first/2 : first/2]}, grouped[first:first]
 		for node := uint32(lo); node < uint32(hi); node++ {
 			far, edges := lists.Values[lists.Offsets[node]:lists.Offsets[node+1]], edgesOf(lists, node)
 			for start, end := nextRun(far, 0, node); start < end; start, end = nextRun(far, end, node) {
 				switch {
 				case far[start] == node:
-					found.dropped = mem.Append(arena, found.dropped, edges[start:end]...)
-				case g.Directed() || far[start] > node: // or else the other end has merged them
-					found.dropped = mem.Append(arena, found.dropped, edges[start+1:end]...)
-					found.merged = mem.Append(arena, found.merged, mergedEdge{edges[start], how.of(g.edges.Weights, edges[start:end])})
+					found.dropped = append(found.dropped, edges[start:end]...)
+				case g.Directed() || far[start] > node: // or else the other end merges them
+					grouped = append(grouped, edges[start])
+					for _, edge := range edges[start+1 : end] {
+						found.dropped, grouped = append(found.dropped, edge), append(grouped, edge)
+					}
+					found.merged = append(found.merged, mergedEdge{edge: edges[start], count: uint32(end - start)})
 				}
 			}
 		}
+		how.weigh(found.merged, grouped, g.edges.Weights)
 		blocks[lo/nodeGrain] = found
 	})
 }
@@ -119,35 +128,42 @@ func nextRun(far []uint32, from int, self uint32) (start, end int) {
 	return start, end
 }
 
-func (how Merge) of(weights []float64, edges []uint32) float64 {
-	count := float64(len(edges))
-	switch {
-	case how == Count:
-		return count
-	case how == Sum:
-		return sumAt(weights, edges)
-	case weights == nil:
-		return 1
-	case how == Mean:
-		return meanAt(weights, edges)
+// weigh fills in the weights of merged edges, whose members stand in grouped,
+// set after set. Fetching them in a loop of its own overlaps the cache misses.
+func (how Merge) weigh(merged []mergedEdge, grouped []uint32, perEdge []float64) {
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	weights := mem.Raw[float64](scratch, len(grouped))
+	for i, edge := range grouped {
+		if weights[i] = 1; perEdge != nil && how != Count {
+			weights[i] = perEdge[edge]
+		}
 	}
-	least, most := weights[edges[0]], weights[edges[0]]
-	for _, edge := range edges {
-		least, most = min(least, weights[edge]), max(most, weights[edge])
+	for i, m := range merged {
+		merged[i].weight, weights = how.of(weights[:m.count]), weights[m.count:]
 	}
-	if how == Min {
-		return least
-	}
-	return most
 }
 
-func meanAt(weights []float64, edges []uint32) (mean float64) {
-	count := float64(len(edges))
-	if total := sumAt(weights, edges); !math.IsInf(total, 0) {
+func (how Merge) of(weights []float64) float64 {
+	switch how {
+	case Min:
+		return slices.Min(weights)
+	case Max:
+		return slices.Max(weights)
+	case Mean:
+		return mean(weights)
+	default:
+		return sum(weights)
+	}
+}
+
+func mean(weights []float64) (mean float64) {
+	count := float64(len(weights))
+	if total := sum(weights); !math.IsInf(total, 0) {
 		return total / count
 	}
-	for _, edge := range edges { // the sum overflows, but the mean cannot
-		mean += weights[edge] / count
+	for _, weight := range weights { // the sum overflows, but the mean cannot
+		mean += weight / count
 	}
 	return mean
 }

@@ -3,6 +3,7 @@ package subgraph
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"slices"
 
 	"macrame/internal/fault"
@@ -75,13 +76,20 @@ func (g *Graph) overlapping(ctx context.Context, start, end int64) (set, error) 
 	})
 }
 
-// overlaps returns a bit for each of up to 64 intervals.
+// overlaps returns a bit for each of up to 64 intervals. It compares by
+// borrowing, since a branch would be a coin toss.
+//
+//go:noinline
 func overlaps(from, to []int64, start, end int64) (word uint64) {
+	const sign = 1 << 63
+	low, high := uint64(start)^sign, uint64(end)^sign
 	to = to[:len(from)]
-	for i := len(from) - 1; i >= 0; i-- {
-		word = word<<1 | uint64(oneIf(from[i] < end)&oneIf(to[i] > start))
+	for i, begins := range from {
+		_, inTime := bits.Sub64(uint64(begins)^sign, high, 0)
+		_, lasts := bits.Sub64(low, uint64(to[i])^sign, 0)
+		word = word>>1 | (inTime&lasts)<<63
 	}
-	return word
+	return word >> (64 - len(from))
 }
 
 func (g *Graph) buildEras(ctx context.Context) ([]era, error) {

@@ -12,6 +12,7 @@ from macrame import _time
 from macrame._checks import choice, integer
 from macrame._frames import Column, as_column, is_instance
 from macrame._graph.paths import PathMethods
+from macrame._graph.routes import Direction
 from macrame._native import call
 from macrame._time import Time, Zone
 from macrame.errors import InvalidValueError
@@ -42,7 +43,7 @@ class ViewMethods(PathMethods):
         """Return the graph less the given nodes and their edges."""
         return self._view("subgraph.without", self._numbers(ids))
 
-    def ego(self: _Self, node: Any, hops: int = 1, direction: str = "out") -> _Self:
+    def ego(self: _Self, node: Any, hops: int = 1, direction: Direction = "out") -> _Self:
         """Return the nodes within `hops` edges of a node, and the edges among them."""
         self._number(node)  # one node, where bfs would take a list too
         reached = self.bfs(node, cutoff=integer("hops", hops), direction=direction)._nodes
