@@ -26,6 +26,7 @@ def rows(g):
         EDGES,
         pd.DataFrame(EDGES, index=[9, 4, 7]),
         pd.DataFrame(EDGES).astype({"source": "category", "target": float}),
+        pd.DataFrame(EDGES).set_index(["source", "target"]),
         pl.DataFrame(EDGES),
         pa.table(EDGES),
         pa.record_batch(EDGES),
@@ -147,7 +148,7 @@ def test_a_graph_may_be_empty(edges):
     g = mc.from_edges(edges)
     assert g.to_dict() == {"nodes": {}, "out_adj": {}, "in_adj": {}}
     assert (len(g.edges()), len(g.simplify("sum").subgraph([])), g.estimated_bytes()) == (0, 0, 0)
-    assert list(mc.from_edges([], weight=2, nodes={"a"})) == ["a"]
+    assert list(mc.from_edges([], weight=10**9, nodes={"a"})) == ["a"]
 
 
 def test_nodes_add_attributes_and_isolated_nodes():
@@ -160,6 +161,15 @@ def test_nodes_add_attributes_and_isolated_nodes():
     }
     assert g.degrees() == {"a": 1, "b": 1, "c": 0}
     assert g.without(["a"]).node("c") == {"age": 30, "tags": ["x"]}
+
+
+def test_node_ids_may_stand_in_a_pandas_index():
+    ages = pd.DataFrame({"age": [30, 40]}, index=[2, 1])
+    for nodes, node_id in ((ages.rename_axis("id"), None), (ages.rename_axis("user"), "user")):
+        g = mc.from_edges(zip([1], [2], strict=True), nodes=nodes, node_id=node_id)
+        assert g.nodes().to_pydict() == {"node": [1, 2], "age": [40, 30]}
+    with pytest.raises(mc.MissingColumnError, match="node_id="):
+        mc.from_edges([(1, 2)], nodes=ages)
 
 
 def test_an_attribute_never_hides_a_column_of_the_graph():

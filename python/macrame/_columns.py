@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
@@ -43,25 +43,49 @@ class Roles(NamedTuple):
     others: tuple[int, ...]
 
 
-def labelled_columns(data: Table, name: str) -> tuple[tuple[Any, ...], Sequence[Column]]:
+def labelled_columns(
+    data: Table, name: str, picks: Sequence[Pick] = (), roles: Sequence[str] = ()
+) -> tuple[tuple[Any, ...], Sequence[Column]]:
     """Return the labels and the columns of a table or a list of rows, converting nothing.
 
-    Rows without names are labelled by position.
+    Rows without names are labelled by position. A level of a pandas index follows the columns if
+    `picks` name it, or if it has a usual name of one of the `roles`.
     """
     if isinstance(data, pa.Table):
         return tuple(data.schema.names), data.columns
     if is_instance(data, "polars", "DataFrame"):
         return tuple(data.columns), data.get_columns()
     if is_instance(data, "pandas", "DataFrame"):
-        pairs = list(data.items())  # twice as fast as column by column
+        pairs = list(data.items())
+        if any(data.index.names):
+            pairs += _index_levels(data, picks, roles)
         return tuple([label for label, _ in pairs]), [cells for _, cells in pairs]
     if is_instance(data, "numpy", "ndarray") and data.ndim == 2:
         return tuple(range(data.shape[1])), list(data.T)
-    if isinstance(data, (list, tuple)):
-        return _transposed(data, name)
+    if is_rows(data):
+        return _transposed(list(data), name)
     frame = as_frame(data, name)
     labels = tuple(labels_of(frame))
     return labels, [cells_of(frame, at) for at in range(len(labels))]
+
+
+def is_rows(data: object) -> bool:
+    """Test for plain Python that can only be read row by row."""
+    streams = hasattr(data, "__arrow_c_stream__")
+    return not streams and isinstance(data, (list, tuple, Set, Iterator))
+
+
+def _index_levels(frame: Any, picks: Sequence[Pick], roles: Sequence[str]) -> list[tuple[str, Any]]:
+    present = {str(label).lower() for label in frame.columns}
+    usual = [name for role in roles for name in _USUAL_NAMES[role]]
+    named = [pick for pick in picks if isinstance(pick, str)]
+    return [
+        (level, frame.index.get_level_values(at))
+        for at, level in enumerate(frame.index.names)
+        if isinstance(level, str)
+        and level.lower() not in present
+        and (level in named or level.lower() in usual)
+    ]
 
 
 def _transposed(rows: Sequence[Any], name: str) -> tuple[tuple[Any, ...], Sequence[Column]]:

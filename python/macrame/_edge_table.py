@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ import pyarrow as pa
 from macrame import _columns, _time
 from macrame._checks import choice
 from macrame._columns import Pick
-from macrame._frames import Column, Table, as_column, column_index, is_table
+from macrame._frames import Column, Table, as_column, column_index, is_instance, is_table
 from macrame._keys import key_column
 from macrame._take import take
 from macrame.errors import InvalidTypeError, InvalidValueError
@@ -146,11 +147,12 @@ def unchecked_edge_table(
     find_time: bool = False,
 ) -> EdgeTable:
     """Return the columns with the right types, whatever their rows hold."""
-    labels, columns = _columns.labelled_columns(edges, "edges")
-    if isinstance(edges, (list, tuple)) and not edges:  # which has whatever columns are asked for
-        named = [pick for pick in picks if isinstance(pick, str)]
-        labels = (0, 1, *range(2, 1 + max(p for p in (*picks, 1) if type(p) is int)), *named)
-        columns, picks = [[]] * len(labels), (picks[0] or 0, picks[1] or 1, *picks[2:])
+    labels, columns = _columns.labelled_columns(edges, "edges", picks, ("source", "target"))
+    if labels == (0, 1) and _columns.is_rows(edges) and not columns[0]:
+        # A list without rows has whatever columns are asked for.
+        picks = (True, True, *(pick is not None and pick is not False for pick in picks[2:]))
+        labels = tuple(itertools.compress(_columns.Roles._fields, picks))
+        columns = [[]] * len(labels)
     roles = _columns.edge_roles(labels, picks, find_time)
     source, target, weight, edge_type, start, end, time, others = roles
     valid_from = valid_to = None
@@ -212,17 +214,21 @@ def edge_table(
 
 def node_table(nodes: Table | Column, node_id: Pick) -> tuple[pa.ChunkedArray, pa.Table | None]:
     """Return the ids and the other columns of a table of nodes, or of a plain column of ids."""
-    if isinstance(nodes, (set, frozenset, range)):
+    if _columns.is_rows(nodes):
         nodes = list(nodes)
     rows = isinstance(nodes, list) and bool(nodes) and isinstance(nodes[0], (tuple, dict))
     if not rows and not is_table(nodes):
         return key_column(nodes, "nodes"), None
-    labels, columns = _columns.labelled_columns(nodes, "nodes")
+    labels, columns = _columns.labelled_columns(nodes, "nodes", [node_id], ["node_id"])
+    # The lone column beside a pandas index of its own may well be an attribute.
+    plain = not is_instance(nodes, "pandas", "DataFrame") or is_instance(
+        nodes.index, "pandas", "RangeIndex"
+    )
     if node_id is not None:
         at = column_index(list(labels), node_id, "node_id")
     elif (found := _columns.find(labels, "node_id")) is not None:
         at = found
-    elif len(labels) == 1 or labels[:1] == (0,):
+    elif plain and (len(labels) == 1 or labels[:1] == (0,)):
         at = 0
     else:
         raise _columns.not_found(labels, "node_id")

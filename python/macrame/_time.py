@@ -108,7 +108,9 @@ def instant(
             ) from None
         micros = _since_epoch(parsed, name, tz, folded=False)
     elif is_instance(value, "numpy", "datetime64") and value == value:
-        micros = instant(str(value.astype("datetime64[us]")), name, tz=tz)
+        import numpy as np
+
+        micros = instant(str(np.datetime_as_string(value, "us")), name, tz=tz)
     elif isinstance(value, pa.Scalar):
         micros = instant(value.as_py(), name, tz=tz, time_unit=time_unit)
     elif _is_number(value):
