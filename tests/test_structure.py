@@ -57,6 +57,16 @@ def test_pagerank_reads_only_the_ratios_of_weights(scale):
     assert listed(ranks) == pytest.approx(listed(expected), abs=1e-8)
 
 
+def test_personalization_takes_ids_or_odds_in_any_form():
+    g = mc.from_edges([("a", "b"), ("b", "c"), ("c", "a"), ("d", "a")])
+    expected = g.pagerank(personalization={"b": 2, "d": 2.0, "a": 0})
+    ids = pd.Series(["d", "b", "d"])
+    for given in (ids, ids.array, iter(ids), g.subgraph(["b", "d"]).pagerank()):
+        assert g.pagerank(personalization=given) == expected
+    ring = mc.from_edges([(1, 2), (2, 1)])
+    assert ring.pagerank(0, pd.Series([2]).array) == {1: 0, 2: 1}
+
+
 def test_pagerank_that_cannot_converge_is_an_error():
     ring = mc.from_edges([(node, (node + 1) % 1500) for node in range(1500)])
     with pytest.raises(mc.ConvergenceError, match="iterations") as caught:

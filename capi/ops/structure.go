@@ -13,7 +13,7 @@ import (
 // How many passes over a graph the algorithms make, roughly.
 const (
 	communityPasses = 16
-	pageRankPasses  = 16
+	pageRankPasses  = 3 // without damping, and more as that nears 1
 	trianglePasses  = 8
 )
 
@@ -57,8 +57,11 @@ func init() {
 		options := algo.PageRankOptions{
 			Weighting: c.Arg(1).Weighting(), Damping: c.Arg(2).Float(), Tolerance: c.Arg(3).Float(), Iterations: c.Arg(4).iterations(),
 		}
-		work := iteratedWork(g, max(options.Iterations, pageRankPasses))
-		ctx := c.Context(work)
+		passes := options.Iterations
+		if passes == algo.UntilStable {
+			passes = int(min(pageRankPasses/(1-options.Damping), inlineWork))
+		}
+		ctx := c.Context(iteratedWork(g, max(passes, 2)))
 		if !c.Arg(5).IsNull() {
 			odds := func(int) float64 { return 1 }
 			if !c.Arg(6).IsNull() {

@@ -77,8 +77,9 @@ class StructureMethods(GraphBase):
         if isinstance(partition, Partition):
             nodes = None if partition._graph is self else self._numbers(partition._ids())
             labels = partition._values
-        elif (columns := _keys_and_values(partition)) is not None:
-            nodes, labels = self._numbers(columns[0]), _label_codes(columns[1])
+        elif isinstance(partition, Mapping) or is_instance(partition, "pandas", "Series"):
+            ids, values = _keys_and_values(partition)
+            nodes, labels = self._numbers(ids), _label_codes(values)
         else:
             given = type(partition).__name__
             raise InvalidTypeError(f"partition must map each node to a label, not be a {given}")
@@ -132,15 +133,15 @@ class StructureMethods(GraphBase):
         """Return the numbers of the nodes on which jumps land, and their odds unless even."""
         if personalization is None:
             return None, None
-        columns = _keys_and_values(personalization)
-        if columns is None:
-            return self._numbers(personalization), None
-        if is_instance(personalization, "pandas", "Series"):
+        if isinstance(personalization, Mapping):
+            ids, odds = _keys_and_values(personalization)
+            return self._numbers(ids), _odds(odds)
+        if is_instance(personalization, "pandas", "Series") and personalization.dtype.kind in "iuf":
             raise InvalidTypeError(
-                "a Series could hold ids or odds; "
+                "a Series of numbers could hold ids or odds; "
                 "pass personalization=series.to_dict() for odds, or series.array for ids"
             )
-        return self._numbers(columns[0]), _odds(columns[1])
+        return self._numbers(personalization), None
 
     def triangles(self) -> NodeValues:
         """Return the number of triangles at each node, ignoring directions and repeats."""
@@ -160,13 +161,13 @@ def _iterations(iterations: int | None) -> int | None:
     return None if iterations is None else _checks.integer("iterations", iterations)
 
 
-def _keys_and_values(data: Any) -> tuple[Column, Column] | None:
-    """Return the two columns of a mapping or a pandas Series, and None for anything else."""
+def _keys_and_values(data: Any) -> tuple[Column, Column]:
+    """Return the two columns of a mapping or a pandas Series."""
     if isinstance(data, NodeValues):
         return data._ids(), data._column()
     if isinstance(data, Mapping):
         return list(data), list(data.values())
-    return (data.index, data) if is_instance(data, "pandas", "Series") else None
+    return data.index, data
 
 
 def _label_codes(labels: Column) -> pa.Array:
