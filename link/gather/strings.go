@@ -115,30 +115,35 @@ func copyStrings[Out, In offset](ends []Out, data []byte, at int, offsets []In, 
 	}
 }
 
-// copyGroup moves a fixed number of bytes where it can, which needs no call and
-// no branch on the length. The next string overwrites the excess.
+// copyGroup copies short strings by a fixed number of 16-byte moves, which need
+// no call and no branch on the length. The next string overwrites any excess.
 func copyGroup[Out offset](ends []Out, data []byte, at int, source []byte, bounds []int, long bool) int {
-	const move = 64
+	const longest = 64
 	bounds = bounds[:2*len(ends)]
-	reach := move / 2
+	reach, lastAt, lastStart := uint(longest/2), uint(max(len(data)-longest, 0)), uint(max(len(source)-longest, 0))
 	if long {
-		reach = move
+		reach = longest
 	}
 	for i := range ends {
-		start, end := bounds[2*i], bounds[2*i+1]
-		if end-start <= reach && uint(at) < uint(max(len(data)-move, 0)) && uint(start) < uint(max(len(source)-move, 0)) {
-			to, from := (*[4][16]byte)(unsafe.Pointer(&data[at])), (*[4][16]byte)(unsafe.Pointer(&source[start]))
-			to[0] = from[0]
-			to[1] = from[1]
+		start, size := bounds[2*i], bounds[2*i+1]-bounds[2*i]
+		if uint(size) <= reach && uint(at) < lastAt && uint(start) < lastStart {
+			to, from := unsafe.Pointer(&data[at]), unsafe.Pointer(&source[start])
+			move16(to, from, 0)
+			move16(to, from, 16)
 			if long {
-				to[2] = from[2]
-				to[3] = from[3]
+				tail := (size - 32) &^ ((size - 32) >> 63) // max(size-32, 0), which would branch
+				move16(to, from, tail)
+				move16(to, from, tail+16)
 			}
 		} else {
-			copy(data[at:], source[start:end])
+			copy(data[at:], source[start:start+size])
 		}
-		at += end - start
+		at += size
 		ends[i] = Out(at)
 	}
 	return at
+}
+
+func move16(to, from unsafe.Pointer, offset int) {
+	*(*[16]byte)(unsafe.Add(to, offset)) = *(*[16]byte)(unsafe.Add(from, offset))
 }

@@ -67,11 +67,16 @@ def _as_stored(data: Column) -> Column:
     """Lend a long Polars categorical's own codes, which its Arrow export would number anew."""
     if not is_instance(data, "polars", "Series") or len(data) < _LONG:
         return data
-    categories = getattr(data.dtype, "categories", None)
-    if not hasattr(categories, "to_series"):
+    import polars as pl
+
+    if data.dtype != pl.Categorical or not hasattr(data.cat, "to"):
         return data
-    values = as_column(categories.to_series()).combine_chunks()
-    codes = as_column(data.to_physical()).chunks
+    physical = data.to_physical()
+    last = physical.max()
+    if last is None or last >= len(data):  # the categories are shared with other columns
+        return data
+    every = pl.int_range(last + 1, eager=True).cast(physical.dtype).cat.to(data.dtype)
+    values, codes = as_column(every.cast(pl.String)).combine_chunks(), as_column(physical).chunks
     return pa.chunked_array([pa.DictionaryArray.from_arrays(c, values, safe=False) for c in codes])
 
 
