@@ -17,20 +17,22 @@ Table: TypeAlias = Any
 
 Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
 
+_class_of: Any = type  # mypy does not take a class for hashable
+
 
 def is_instance(value: object, module: str, *names: str) -> bool:
     """Test for classes of an optional library without importing it."""
-    return _derives(type(value), module, *names)
+    return _derives(_class_of(value), module, *names)
 
 
 def library_of(data: object) -> Library:
     """Return the library whose kind of result `data` asks for."""
-    return _classify(type(data))[0]
+    return _classify(_class_of(data))[0]
 
 
 def is_table(data: object) -> bool:
     """Tell a table from a column."""
-    return _classify(type(data))[1]
+    return _classify(_class_of(data))[1]
 
 
 # Caching is sound since a class cannot derive from a library that is not loaded yet.

@@ -62,7 +62,7 @@ def _from_polars(series: Any) -> pa.ChunkedArray:
 def _from_values(data: Any, nan_is_null: bool = True) -> pa.Array | pa.ChunkedArray:
     if isinstance(data, Iterator):
         data = list(data)
-    dtype = getattr(data, "dtype", None)
+    dtype: Any = getattr(data, "dtype", None)
     if is_instance(dtype, "numpy", "dtype"):
         if not dtype.isnative:
             data = data.astype(dtype.newbyteorder("="))
