@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from structure_models import Multigraph, multigraph
 
 import macrame as mc
+from structure_models import Multigraph, multigraph
 
 METHODS = ["louvain", "leiden"]
 

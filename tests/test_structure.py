@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from structure_models import Multigraph, multigraph
 
 import macrame as mc
+from structure_models import Multigraph, multigraph
 
 WEIGHTED = ["louvain", "leiden", "label_propagation", "pagerank"]
 PER_NODE = [*WEIGHTED, "core_number", "triangles", "clustering"]

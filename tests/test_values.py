@@ -7,9 +7,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from structure_models import multigraph
 
 import macrame as mc
+from structure_models import multigraph
 
 EDGES = [("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("x", "y")]
 CORES = {"a": 2, "b": 2, "c": 2, "d": 1, "x": 1, "y": 1}

@@ -209,7 +209,7 @@ def add_row(
     large: bool = False,
     **options: int,
 ) -> None:
-    """Register a row. `without` names peers that other rows show to be far behind."""
+    """Register a row. `without` leaves out peers that are far behind and slow to run."""
     make, agree = WORKS[work]
     title = f"structure/{work}, {'weighted ' * weighted}{name}{', from a frame' * from_frame}"
 
@@ -230,29 +230,36 @@ def add_row(
 
 SLOW = ("igraph", "rustworkx")
 
-add_row("pagerank", "social", without=("rustworkx",))
-add_row("pagerank", "social", from_frame=True, without=SLOW)
+# Rows on one graph stand together, so that the peers build it once.
+add_row("pagerank", "social", without=SLOW)
+add_row("pagerank", "social", from_frame=True, without=(*SLOW, "networkit"))
 add_row("pagerank", "social", weighted=True, large=True)
 add_row("pagerank", "road", large=True)
-for generated in ("social", "planted"):
-    for work in ("louvain", "leiden"):
-        add_row(work, generated, without=SLOW)
-        add_row(work, generated, weighted=True, large=True)
-    add_row("clustering", generated, without=SLOW if generated == "social" else ())
-    add_row("core numbers", generated, without=("rustworkx",))
-add_row("label propagation", "planted", without=SLOW)
-add_row("modularity", "planted")
+
+for work in ("louvain", "leiden", "core numbers", "clustering"):
+    add_row(work, "social", without=SLOW)
+for work in ("louvain", "clustering"):
+    add_row(work, "social", from_frame=True, without=SLOW, large=True)
+for work in ("louvain", "leiden"):
+    add_row(work, "social", weighted=True, large=True)
+
+for work in ("louvain", "leiden", "core numbers", "label propagation", "modularity"):
+    add_row(work, "planted", without=SLOW, large=work in ("label propagation", "modularity"))
+add_row("clustering", "planted")
 add_row("triangles", "planted", large=True)
 add_row("k-core", "planted", k=10, large=True)
-for generated in ("planted", "social"):
-    for work in ("louvain", "clustering"):
-        add_row(work, generated, from_frame=True, without=SLOW, large=generated == "social")
+add_row("louvain", "planted", from_frame=True, without=SLOW)
+add_row("clustering", "planted", from_frame=True, large=True)
+for work in ("louvain", "leiden"):
+    add_row(work, "planted", weighted=True, large=True)
+
 for work in ("louvain", "leiden", "core numbers", "clustering"):
     add_row(work, "road", without=("rustworkx",), large=True)
+
 for small in ("tiny", *graphs.REAL):
+    further = small not in ("tiny", "facebook")
     for work in ("pagerank", "core numbers", "clustering"):
-        add_row(work, small, large=small == "slashdot")
+        add_row(work, small, large=further)
     # On small graphs every library's modularity varies between seeds by more than the margin.
     for work in ("louvain", "leiden"):
-        seeds = {"tiny": 32, "slashdot": 4}.get(small, 8)
-        add_row(work, small, seeds=seeds, large=small in ("slashdot", "bremen"))
+        add_row(work, small, seeds={"tiny": 32, "slashdot": 4}.get(small, 8), large=further)

@@ -19,14 +19,16 @@ func CoreNumbers(ctx context.Context, g *subgraph.Graph, distinct bool) ([]uint3
 		return nil, err
 	}
 	cores := mem.Raw[uint32](mem.Of(ctx), g.NodeCount())
-	for level, next := uint32(0), uint32(0); len(p.Peeled) < len(cores); level = next {
+	for level := uint32(0); len(p.Peeled) < len(cores); {
 		done := len(p.Peeled)
-		if next, err = p.Peel(level); err != nil {
+		next, err := p.Peel(level)
+		if err != nil {
 			return nil, err
 		}
 		for _, node := range p.Peeled[done:] {
 			cores[node] = level
 		}
+		level = next
 	}
 	return cores, nil
 }
