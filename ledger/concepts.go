@@ -52,12 +52,13 @@ func (c Concepts) apply(ctx context.Context, w *writing) error {
 	}
 	b.out.run = block.Reserve(w.arena, n, 0)
 	meter := progress.Start(ctx, n)
-	for lo, hi := 0, 0; lo < n; lo = hi {
-		hi = b.sorted.Boundary(lo + 1)
+	for lo := 0; lo < n; {
+		hi := b.sorted.Boundary(lo + 1)
 		if err := b.resolve(ctx, lo, hi); err != nil {
 			return err
 		}
 		meter.Add(hi - lo)
+		lo = hi
 	}
 	w.take(b.out)
 	w.addContents(b.contents.records())

@@ -52,6 +52,57 @@ func (s *edgeSet) add(source, target uint32, r *block.Record, properties []byte)
 	return cost
 }
 
+// addRows is add for many edges, whose ends stay the file's numbers.
+func (s *edgeSet) addRows(run block.Run, rows []int32) {
+	at, n := s.len(), len(rows)
+	s.grow(n)
+	*s = s.slice(0, at+n)
+	sources, targets, types := s.sources[at:][:n], s.targets[at:][:n], s.types[at:][:n]
+	weights, from, to := s.weights[at:][:n], s.from[at:][:n], s.to[at:][:n]
+	for i, row := range rows {
+		r := &run.Records[row]
+		sources[i], targets[i], types[i], weights[i], from[i], to[i] = r.A, r.B, r.C, math.Float64frombits(r.Value), r.From, r.To
+	}
+	for i := 0; i < n && len(run.Offsets) > 0; i++ {
+		s.properties.setOptional(at+i, run.Payload(int(rows[i])))
+	}
+}
+
+// slice returns the edges [lo, hi), which may reach into the room past the end.
+func (s *edgeSet) slice(lo, hi int) edgeSet {
+	return edgeSet{
+		sources: s.sources[lo:hi], targets: s.targets[lo:hi], types: s.types[lo:hi],
+		weights: s.weights[lo:hi], from: s.from[lo:hi], to: s.to[lo:hi], properties: s.properties,
+	}
+}
+
+// claim appends the properties of part, and returns room for its other columns.
+func (s *edgeSet) claim(part *edgeSet) edgeSet {
+	at := s.len()
+	for row := 0; row < len(part.properties.offsets)-1; row++ {
+		s.properties.setOptional(at+row, part.properties.at(row))
+	}
+	*s = s.slice(0, at+part.len())
+	return s.slice(at, s.len())
+}
+
+func (s *edgeSet) copyFrom(part *edgeSet) {
+	copy(s.sources, part.sources)
+	copy(s.targets, part.targets)
+	copy(s.types, part.types)
+	copy(s.weights, part.weights)
+	copy(s.from, part.from)
+	copy(s.to, part.to)
+}
+
+// shrink moves the edges out of room that is far too large.
+func (s *edgeSet) shrink() {
+	small := newEdgeSet(s.properties.arena, s.len()).slice(0, s.len())
+	small.copyFrom(s)
+	small.properties = s.properties
+	*s = small
+}
+
 // graph returns the graph of the edges, in (source, target, type) order. It
 // works in the arena of ctx, and the graph holds what it needs in owner.
 func (s *edgeSet) graph(ctx context.Context, owner *mem.Arena, view *store.View, ids *idColumn, nodeAttributes []subgraph.Attribute) (*subgraph.Graph, error) {

@@ -157,7 +157,7 @@ func (l *loader) reach(ctx context.Context, edge *block.Record, near uint32) (bo
 	if err := l.look(ctx, edge.B); err != nil || !l.seen.isVisible() {
 		return false, err
 	}
-	if !l.reading.coexist(edge, l.nodes.partial[near], l.seen.partly(l.reading)) {
+	if !l.coexist(edge, l.nodes.partial[near], l.seen.partly(l.reading)) {
 		return false, nil
 	}
 	return true, l.admit(ctx)

@@ -39,7 +39,7 @@ type reading struct {
 	view      *store.View
 	lens      lens
 	window    Interval
-	types     []uint32 // ascending; nil for all
+	types     []bool // by number; nil for all
 	minWeight float64
 	content   bool
 }
@@ -72,8 +72,10 @@ func (db *Database) reading(ctx context.Context, view *store.View, q Query) (r *
 		if err != nil {
 			return nil, err
 		}
-		r.types = append([]uint32{}, known...)
-		slices.Sort(r.types)
+		r.types = make([]bool, slices.Max(append(known, 0))+1)
+		for _, number := range known {
+			r.types[number] = true
+		}
 	}
 	return r, nil
 }
@@ -86,12 +88,7 @@ func (r *reading) overlaps(version *block.Record) bool {
 
 // admits reports whether a version of an edge passes the filters.
 func (r *reading) admits(edge *block.Record) bool {
-	return r.overlaps(edge) && math.Float64frombits(edge.Value) >= r.minWeight && (r.types == nil || r.admitsType(edge.C))
-}
-
-func (r *reading) admitsType(number uint32) bool {
-	_, found := slices.BinarySearch(r.types, number)
-	return found
+	return r.overlaps(edge) && math.Float64frombits(edge.Value) >= r.minWeight && (r.types == nil || int(edge.C) < len(r.types) && r.types[edge.C])
 }
 
 // coexist reports whether an edge and both its ends hold at one instant of the

@@ -166,6 +166,43 @@ def test_negative_weights_are_refused_unless_signed(db):
     assert pairs(db.load_subgraph(1, 2, min_weight=0)) == pairs(db.load_subgraph(1, 1)) == [(1, 2)]
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_batches_of_many_blocks_agree_with_pandas(db, threads):
+    mc.set_threads(threads)
+    random, key, size = np.random.default_rng(threads), ["source", "target", "edge_type"], 30_000
+    names = np.array([f"n{i}" for i in range(400)], object)
+
+    def batch(nodes, start, end):
+        ends = {name: random.choice(nodes, size) for name in key[:2]}
+        values = {"edge_type": random.choice(["y", "x"], size), "weight": random.random(size)}
+        values["note"] = random.choice(np.array([None, "a", "bb"]), size)
+        return pd.DataFrame(ends | values | {"valid_from": start, "valid_to": end}).drop_duplicates(
+            key
+        )
+
+    first, second, third = (
+        batch(names[200:], JAN, APR),
+        batch(names, FEB, MAR),
+        batch(names, FEB, MAR),
+    )
+    db.write_edges(first)
+    with db.transaction():
+        db.write_edges(second)
+        db.write_edges(third)
+    db.write_concepts({"id": names[:50], "valid_from": [APR] * 50})
+    db.retire_concept(names[399])
+    for at, batches in {MAR: [first], FEB: [third, second, first]}.items():
+        expected = (
+            pd.concat(batches).drop_duplicates(key).sort_values(key)[[*key, "weight", "note"]]
+        )
+        expected = expected[expected[key[:2]].isin(names[50:399]).all(axis=1)]
+        walked = db.load_subgraph(names[300], 9, direction="in", as_of_valid=at).edges()
+        for found in (db.edges(as_of_valid=at), walked):
+            found = found.select(list(expected)).to_pandas()
+            assert found.fillna("").values.tolist() == expected.fillna("").values.tolist()
+    assert db.check() == []
+
+
 def bytes_read():
     with open("/proc/self/io") as counters:
         return int(counters.readline().split()[1])

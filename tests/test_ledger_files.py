@@ -16,7 +16,7 @@ import pytest
 
 import macrame as mc
 
-KILLS = int(os.environ.get("MACRAME_KILLS", 3))
+KILLS = int(os.environ.get("MACRAME_KILLS", 5))
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs the write-ahead log")
 
 
@@ -48,41 +48,59 @@ def stars(db):
     return {row["values"]: row["counts"] for row in counted}
 
 
-WRITER = """
+# Forks a writer for each line of input, which is far quicker than starting Python.
+WRITERS = """
     import itertools, pyarrow as pa
     SIZES = (1, 1, 40, 1, 3000, 1, 7, 1)
     def star(source, first, end):
         times = pa.repeat(pa.scalar(0, pa.timestamp("us", "UTC")), end - first)
         return {"source": [source] * len(times), "target": range(first, end), "time": times}
-    for source in itertools.count(int(sys.argv[2])):
-        size = SIZES[source % 8]
-        if size == 1:
-            db.assert_edge(source, 0)
-        elif size == 7:
-            with db.transaction():
-                db.write_edges(star(source, 0, 3))
-                db.write_edges(star(source, 3, 7))
-        else:
-            db.write_edges(star(source, 0, size))
-        os.write(1, b"%d\\n" % source)
+    def write(path, first):
+        db = mc.Database.open(path)
+        os.write(1, b"%d\\n" % os.getpid())
+        for source in itertools.count(first):
+            size = SIZES[source % 8]
+            if size == 1:
+                db.assert_edge(source, 0)
+            elif size == 7:
+                with db.transaction():
+                    db.write_edges(star(source, 0, 3))
+                    db.write_edges(star(source, 3, 7))
+            else:
+                db.write_edges(star(source, 0, size))
+            os.write(1, b"%d\\n" % source)
+            if source % 19 == 18:
+                db.close()
+                db = mc.Database.open(path)
+    db.write_edges(star(0, 0, 2))  # imports what the writers need
+    for line in sys.stdin:
+        first, path = line.strip().split(" ", 1)
+        if os.fork() == 0:
+            write(path, int(first))
+        print("ended", os.waitstatus_to_exitcode(os.wait()[1]))
 """
 
 
 def test_a_killed_writer_loses_nothing_and_leaves_nothing_half_done(tmp_path):
     chance, sizes, stored = random.Random(0), (1, 1, 40, 1, 3000, 1, 7, 1), 0
-    for kill in range(KILLS):
-        path, stored = tmp_path / f"{kill // 10}.db", stored if kill % 10 else 0
-        with python(WRITER, path, stored) as writer:
-            warm = [writer.stdout.readline() for _ in range(8)]
-            time.sleep(chance.random() * 0.05)
-            writer.kill()
-            acknowledged = int((warm + writer.stdout.readlines())[-1]) + 1
-        with mc.Database.open(path) as db:
-            found = stars(db)
-            stored = len(found)
-            assert stored in (acknowledged, acknowledged + 1)
-            assert found == {source: sizes[source % 8] for source in range(stored)}
-            assert db.check() == []
+    with python(WRITERS, tmp_path / "warm.db") as writers:
+        for kill in range(KILLS):
+            path, stored = tmp_path / f"{kill // 10}.db", stored if kill % 10 else 0
+            print(stored, path, file=writers.stdin, flush=True)
+            writer = int(writers.stdout.readline())
+            time.sleep(chance.random() * 0.08)
+            os.kill(writer, signal.SIGKILL)
+            acknowledged = stored
+            while (line := writers.stdout.readline()) == f"{acknowledged}\n":
+                acknowledged += 1
+            assert line == "ended -9\n"
+            with mc.Database.open(path) as db:
+                found = stars(db)
+                stored = len(found)
+                assert stored in (acknowledged, acknowledged + 1)
+                assert found == {source: sizes[source % 8] for source in range(stored)}
+                assert db.check() == []
+    assert stored > 0
 
 
 def test_a_full_disk_is_an_error_and_loses_nothing(path):
@@ -90,7 +108,8 @@ def test_a_full_disk_is_an_error_and_loses_nothing(path):
         import random, resource
         def star(source, size):
             weights = [random.random() for _ in range(size)]
-            return {"source": [source] * size, "target": range(size), "weight": weights, "time": [0] * size}
+            ends = {"source": [source] * size, "target": range(size)}
+            return ends | {"weight": weights, "time": [0] * size}
         db.write_edges(star(0, 100_000), time_unit="s")
         graph = db.snapshot()
         db.close()

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta, timezone
 
 import pyarrow as pa
 import pytest
-from ledger_model import ALWAYS, END, FIELDS, Branch, assert_rows, end_at, neighbourhood
 
 import macrame as mc
+from ledger_model import ALWAYS, END, FIELDS, Branch, assert_rows, end_at, neighbourhood
 
 EPOCH = datetime(2020, 1, 1, tzinfo=timezone.utc)
 TIME = pa.timestamp("us", "UTC")

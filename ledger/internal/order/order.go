@@ -102,11 +102,16 @@ func (p *Pairs) count(ctx context.Context, a, b []uint32, groups int) error {
 func IsSorted(ctx context.Context, a, b []uint32, tie func(i, j uint32) int) (bool, error) {
 	var unsorted atomic.Bool
 	err := Fill(ctx, len(a), func(lo, hi int) {
-		for i := max(lo, 1); i < hi && !unsorted.Load(); i++ {
-			previous, pair := uint64(a[i-1])<<32|uint64(b[i-1]), uint64(a[i])<<32|uint64(b[i])
-			if previous > pair || previous == pair && tie(uint32(i-1), uint32(i)) > 0 {
+		lo = max(lo-1, 0)
+		a, b := a[lo:hi], b[lo:hi]
+		previous := uint64(a[0])<<32 | uint64(b[0])
+		for i := 1; i < len(a); i++ {
+			pair := uint64(a[i])<<32 | uint64(b[i])
+			if pair <= previous && (pair < previous || tie(uint32(lo+i-1), uint32(lo+i)) > 0) {
 				unsorted.Store(true)
+				return
 			}
+			previous = pair
 		}
 	})
 	return !unsorted.Load(), err

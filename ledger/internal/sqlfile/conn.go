@@ -59,7 +59,9 @@ func (c *Conn) connect(ctx context.Context) error {
 		}
 		c.sqlite, c.statements = opened.(*sqlite3.SQLiteConn), map[string]*sqlite3.SQLiteStmt{}
 		// A bulk write's log shrinks again, and macOS flushes to the disk itself.
-		_, err = c.sqlite.Exec("PRAGMA journal_size_limit=16777216; PRAGMA fullfsync=ON", nil)
+		// Only the upper pages of the trees are read twice, since callers cache
+		// rows, and reusing a few buffers beats touching fresh memory.
+		_, err = c.sqlite.Exec("PRAGMA journal_size_limit=16777216; PRAGMA fullfsync=ON; PRAGMA cache_size=96", nil)
 		if err != nil {
 			c.disconnect()
 		}

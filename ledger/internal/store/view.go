@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"math"
 
 	"macrame/internal/mem"
 	"macrame/ledger/internal/block"
@@ -32,12 +33,16 @@ var ErrStop = errors.New("stop scanning")
 const (
 	// A scan reads ahead by as many tiles as it has already passed, up to
 	// readAheadBytes. Only its first few are cached.
-	readAheadBytes = 256 << 10
+	readAheadBytes = 512 << 10
 	cachedAhead    = 8
 )
 
 // Scanner reads one space, for one goroutine. Nearby scans are cheapest.
 type Scanner struct {
+	// Sweeps says that every scan is read to its end, and once: it then reads
+	// far ahead from the start, and caches next to nothing.
+	Sweeps bool
+
 	view    *View
 	space   Space
 	tile    *tile   // the one read last
@@ -96,6 +101,9 @@ func (s *Scanner) seek(ctx context.Context, key, high *block.Key, passed int) (e
 			cache.put(s.tile)
 		}
 		return err
+	}
+	if s.Sweeps {
+		passed = math.MaxInt
 	}
 	tiles, err := s.view.following(ctx, s.space, key, high, min(passed, 1+readAheadBytes/(s.tile.bytes+tileOverhead)))
 	if err != nil {

@@ -152,7 +152,7 @@ class ReadMethods(DatabaseBase):
 def _filters(edge_types: EdgeTypes, min_weight: float | None, content: bool) -> tuple[Any, ...]:
     if edge_types is not None:
         several = isinstance(edge_types, Iterable) and not isinstance(edge_types, str)
-        edge_types = [checked_type(name) for name in (edge_types if several else [edge_types])]  # type: ignore[list-item]
+        edge_types = [checked_type(name) for name in (edge_types if several else [edge_types])]
     least = None if min_weight is None else number("min_weight", min_weight)
     return edge_types, least, flag("content", content)
 
