@@ -129,7 +129,8 @@ def test_many_blocks_agree_with_pandas():
     pd.testing.assert_frame_equal(mc.join(child, parent), child.merge(parent, how="left"))
     inner = mc.join(child, parent, how="inner")
     assert inner.index.tolist() == inner["row"].tolist()
-    pd.testing.assert_frame_equal(inner.reset_index(drop=True), child.merge(parent))
+    merged = child.merge(parent).sort_values("row", ignore_index=True)
+    pd.testing.assert_frame_equal(inner.reset_index(drop=True), merged)
 
 
 def test_null_parents_are_not_duplicates():

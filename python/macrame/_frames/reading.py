@@ -56,7 +56,13 @@ def _from_polars(series: Any) -> pa.ChunkedArray:
         series = series.cast(pl.Int64 if high < 2**63 else pl.UInt64)
     if series.dtype == pl.Null:
         return pa.nulls(len(series))
-    return pa.chunked_array(series)
+    if (
+        series.dtype.is_integer()
+        or series.dtype.is_float()
+        or series.dtype in (pl.String, pl.Binary)
+    ):
+        return pa.chunked_array(series)  # keeps chunks and views, so copies nothing
+    return series.to_arrow()
 
 
 def _from_values(data: Any, nan_is_null: bool = True) -> pa.Array | pa.ChunkedArray:

@@ -14,6 +14,7 @@ Plan: TypeAlias = "tuple[pa.Array | pa.ChunkedArray | None, Callable[[pa.Array],
 """The column for the core, or None for the row numbers, and what makes the result of that."""
 
 _VIEWS = pa.binary(16)
+# pyarrow 18 cannot make views from buffers, and those from its cast crash when exported.
 _BUILDS_VIEWS = int(pa.__version__.partition(".")[0]) >= 19
 _FLAT_TYPES = (
     pa.types.is_integer,
@@ -40,7 +41,7 @@ def plan_arrow(column: pa.ChunkedArray) -> Plan:
     if any(test(dtype) for test in _FLAT_TYPES):
         return column, lambda array: array
     if is_view(dtype):
-        return _plan_views(_whole(column)) if _BUILDS_VIEWS else (column, lambda a: a.cast(dtype))
+        return _plan_views(_whole(column)) if _BUILDS_VIEWS else (column, lambda array: array)
     if pa.types.is_dictionary(dtype):
         return _plan_dictionary(column)
     if isinstance(dtype, pa.BaseExtensionType):
@@ -108,8 +109,11 @@ def _take_nested(column: pa.ChunkedArray, rows: pa.Array) -> pa.Array:
         if pa.types.is_run_end_encoded(dtype):
             return pc.run_end_encode(_whole(pc.run_end_decode(column).take(rows)))
         plain = without_views(dtype)
-        return _whole(
-            column.take(rows) if plain == dtype else column.cast(plain).take(rows).cast(dtype)
-        )
+        if plain == dtype:
+            return _whole(column.take(rows))
+        taken = _whole(column.cast(plain).take(rows))
+        # Older pyarrow casts to views with a null buffer, which crashes their export.
+        sound = pa.array([""]).cast(pa.string_view()).buffers()[-1] is not None
+        return taken.cast(dtype) if sound else taken
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid, pa.ArrowCapacityError) as error:
         raise InvalidTypeError(f"pyarrow cannot take rows of type {dtype}: {error}") from None
