@@ -104,7 +104,7 @@ func BenchmarkChurn(b *testing.B) {
 }
 
 func BenchmarkAddEdges(b *testing.B) {
-	for _, n := range []int{1000, 1_000_000} {
+	for _, n := range []int{1000, 1_000_000, 10_000_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			table := randomEdges(1, n, true)
 			for b.Loop() {
