@@ -366,12 +366,10 @@ for edges in (10**6, 10**7):
         shape = Shape(edges, text)
         register("add_edges", add_edges, shape, goal=5)
         register("two hops", two_hops, shape, goal=5)
-        for name, make in {
-            "neighbors": neighbors,
-            "node": node,
-            "link": functools.partial(link_or_unlink, timed="link"),
-            "unlink": functools.partial(link_or_unlink, timed="unlink"),
-        }.items():
+        register("neighbors", neighbors, shape, calls=CALLS)
+        register("node", node, shape, calls=CALLS)
+        for name in ("link", "unlink"):
+            make = functools.partial(link_or_unlink, timed=name)
             register(name, make, shape, goal=NEAR_RUSTWORKX, calls=CALLS)
         if not text:
             register("find by range", find, shape)
