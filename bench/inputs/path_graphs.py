@@ -47,6 +47,8 @@ class Forms:
 
 @functools.cache
 def forms_of(name: str) -> Forms | None:
+    if name == "small":  # for work that grows with the square of the graph
+        return Forms(graphs.rmat(11, 16_000))
     graph = graphs.real(name) if name in graphs.REAL else getattr(graphs, name)()
     return graph and Forms(graph)
 

@@ -7,6 +7,7 @@ import numpy as np
 import macrame as mc
 from bench.harness import Contender
 from bench.inputs.path_graphs import Forms, Row, rows
+from macrame._native import call
 
 
 def scores(values: mc.NodeValues) -> np.ndarray:
@@ -36,39 +37,33 @@ def betweenness_row(forms: Forms, weighted: bool) -> Row:
     return row
 
 
-@rows("centrality/betweenness", "wiki-vote", "tiny")
+@rows("centrality/betweenness", "small", "tiny")
 def betweenness(forms: Forms) -> Row:
     return betweenness_row(forms, weighted=False)
 
 
-@rows("centrality/betweenness", "facebook", large=True)
-def undirected_betweenness(forms: Forms) -> Row:
+@rows("centrality/betweenness", "wiki-vote", "facebook", large=True)
+def real_betweenness(forms: Forms) -> Row:
     return betweenness_row(forms, weighted=False)
 
 
-@rows("centrality/weighted-betweenness", "wiki-vote")
+@rows("centrality/weighted-betweenness", "small")
 def weighted_betweenness(forms: Forms) -> Row:
     return betweenness_row(forms, weighted=True)
 
 
-def same_leaders(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    """Two estimates from different samples agree if they are well correlated."""
-    return bool(np.corrcoef(ours, theirs)[0, 1] > 0.6)
-
-
-@rows("centrality/betweenness-of-64", "slashdot", "bremen", agree=same_leaders)
+@rows("centrality/betweenness-of-64", "slashdot", "bremen")
 def sampled_betweenness(forms: Forms) -> Row:
-    from networkit import centrality
-
-    g, other, third = forms.macrame(), forms.networkit(False), forms.igraph()
-    sources = forms.sample(64).tolist()
+    """Of the peers only igraph can be given the same sources."""
+    g, other = forms.macrame(), forms.igraph()
+    sources = call("centrality.sources", g._handle, 64, 0).to_pylist()
+    others = np.full(len(g), 64)
+    others[sources] = 63
     return {
         "macrame": Contender(lambda: g.betweenness(64), scores),
-        "networkit": Contender(
-            lambda: centrality.EstimateBetweenness(other, 64, parallel=True).run(),
-            lambda done: done.scores(),
+        "igraph": Contender(
+            lambda: other.betweenness(sources=sources), lambda sums: sums / (others * (len(g) - 2))
         ),
-        "igraph": Contender(lambda: third.betweenness(sources=sources)),
     }
 
 
@@ -94,16 +89,16 @@ def closeness_row(forms: Forms, weighted: bool) -> Row:
     return row
 
 
-@rows("centrality/closeness", "wiki-vote", "facebook", "tiny")
+@rows("centrality/closeness", "small", "tiny")
 def closeness(forms: Forms) -> Row:
     return closeness_row(forms, weighted=False)
 
 
-@rows("centrality/closeness", "bremen", large=True)
-def road_closeness(forms: Forms) -> Row:
+@rows("centrality/closeness", "wiki-vote", "facebook", "bremen", large=True)
+def real_closeness(forms: Forms) -> Row:
     return closeness_row(forms, weighted=False)
 
 
-@rows("centrality/weighted-closeness", "wiki-vote")
+@rows("centrality/weighted-closeness", "small")
 def weighted_closeness(forms: Forms) -> Row:
     return closeness_row(forms, weighted=True)

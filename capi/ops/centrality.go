@@ -34,6 +34,12 @@ func init() {
 		}
 		return column.Of(algo.SampleNodes(c.Context(n), n, c.Arg(1).Int(), uint64(c.Arg(2).Int()))), nil
 	})
+	// (graph) → all node numbers, in the order that suits closeness
+	register("centrality.closeness_sources", func(c *Call) (any, error) {
+		g := c.Arg(0).Graph()
+		nodes, err := algo.ClosenessSources(c.Context(g.Size()), g)
+		return column.Of(nodes), err
+	})
 	register("centrality.betweenness", tallyOperation(algo.BetweennessTally))
 	register("centrality.closeness", tallyOperation(algo.ClosenessTally))
 	// (tally, tally) → their sum

@@ -2,31 +2,28 @@ package algo
 
 import (
 	"context"
-	"math"
 	"math/bits"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
-	"macrame/subgraph/algo/internal/queue"
 )
 
 // brandes is one worker's state for Betweenness. For each source it lists the
 // steps of all shortest paths, so that counting the paths and sharing them out
-// are flat loops without a branch.
+// are flat loops.
 type brandes struct {
 	arcs
 	ctx   context.Context
 	arena *mem.Arena
 
-	order []uint32      // the nodes reached, nearest first
+	order []uint32      // the nodes reached, the source first
 	steps []brandesStep // those from a node come after all those into it
 	nodes []brandesNode
 
 	// depths counts the edges on the way to a node, and is noNode if there is none.
 	// With weights it counts only those that add nothing to the distance.
-	depths    []uint32
-	distances []uint64
-	heap      queue.Heap
+	depths []uint32
+	costs  *brandesCosts // nil without weights
 
 	scales []int32 // for counts too large for a float; see shareScaled
 }
@@ -38,14 +35,13 @@ type brandesNode struct{ paths, share float64 }
 func newBrandes(ctx context.Context, arena *mem.Arena, a arcs) *brandes {
 	n := a.nodeCount()
 	b := &brandes{
-		arcs: a, ctx: ctx, arena: arena, heap: queue.Heap{Arena: arena},
+		arcs: a, ctx: ctx, arena: arena,
 		order: mem.Raw[uint32](arena, n+1), steps: mem.Raw[brandesStep](arena, len(a.Nodes)+1),
 		nodes: mem.Make[brandesNode](arena, n), depths: mem.Raw[uint32](arena, n),
 	}
 	fillWith(b.depths, noNode)
 	if a.weights != nil {
-		b.distances = mem.Raw[uint64](arena, n)
-		fillWith(b.distances, math.MaxUint64)
+		b.costs = newBrandesCosts(arena, a)
 	}
 	return b
 }
@@ -70,9 +66,7 @@ func (b *brandes) add(source uint32, tally Tally) error {
 			share := b.nodes[node].share
 			whole := int64(share)
 			tally[node].add(uint64(int64((share-float64(whole))*0x1p63))<<1, uint64(whole))
-			if b.nodes[node], b.depths[node] = (brandesNode{}), noNode; b.distances != nil {
-				b.distances[node] = math.MaxUint64
-			}
+			b.nodes[node], b.depths[node] = brandesNode{}, noNode
 		}
 	})
 }
@@ -102,49 +96,6 @@ func (b *brandes) listByHops(source uint32) (order []uint32, steps []brandesStep
 		}
 	}
 	return b.order[:reached], b.steps[:listed], nil
-}
-
-func (b *brandes) listByCost(source uint32) (order []uint32, steps []brandesStep, err error) {
-	distances, depths, pace := b.distances, b.depths, pacer{ctx: b.ctx}
-	order, distances[source], depths[source] = b.order[:0], 0, 0
-	for b.heap.Push(queue.Entry{Node: source}); b.heap.Len() > 0; {
-		next := b.heap.Pop()
-		if next.Key != distances[next.Node] || next.Tie != depths[next.Node] {
-			continue
-		}
-		if next.Key == infinite {
-			b.heap.Clear()
-			return nil, nil, errDistanceOverflow()
-		}
-		order = append(order, next.Node)
-		for arc := b.Offsets[next.Node]; arc < b.Offsets[next.Node+1]; arc++ {
-			far, distance := b.Nodes[arc], b.beyond(next.Key, arc)
-			if distance > distances[far] {
-				continue
-			}
-			if depth := next.Tie + uint32(oneIf(distance == next.Key)); distance < distances[far] || depth < depths[far] {
-				distances[far], depths[far] = distance, depth
-				b.heap.Push(queue.Entry{Key: distance, Node: far, Tie: depth})
-			}
-		}
-		if err := pace.spend(1 + b.degree(next.Node)); err != nil {
-			return nil, nil, err
-		}
-	}
-	steps = b.steps[:0]
-	for _, node := range order {
-		from, previous := distances[node], node
-		for arc := b.Offsets[node]; arc < b.Offsets[node+1]; arc++ {
-			far, distance := b.Nodes[arc], b.beyond(from, arc)
-			if distance == distances[far] && depths[far] == depths[node]+uint32(oneIf(distance == from)) && far != previous {
-				steps, previous = append(steps, brandesStep{node, far}), far
-			}
-		}
-		if err := pace.spend(1 + b.degree(node)); err != nil {
-			return nil, nil, err
-		}
-	}
-	return order, steps, nil
 }
 
 // brandesMost is the largest count of paths that a float is left to hold.

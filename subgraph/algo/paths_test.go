@@ -44,6 +44,8 @@ func checkSearches(t *testing.T, s shape) {
 		targets, want = append(targets, byCost[rank]), append(want, costs[byCost[rank]])
 	}
 
+	targets, want = append(targets, byCost[s.nodes-1]), append(want, costs[byCost[s.nodes-1]])
+
 	for _, cutoff := range []float64{0, want[4], want[15], math.Inf(1)} {
 		within := slices.Clone(costs)
 		for node, cost := range costs {

@@ -67,7 +67,7 @@ class PathMethods(RouteMethods):
 
         `weight` and `executor` are as for `betweenness`.
         """
-        nodes = self._all_numbers()
+        nodes = call("centrality.closeness_sources", self._handle)
         tally = self._tally("centrality.closeness", nodes, weight, executor, _SEARCHES_IN_A_WORD)
         return NodeValues(self, call("centrality.closeness_scores", tally), "closeness")
 

@@ -129,7 +129,10 @@ class RouteMethods(GraphBase):
         {'source': [1, 1, 3, 3], 'target': [2, 3, 2, 3], 'distance': [1.0, 2.0, None, 0.0]}
         """
         paired, starts = _checks.flag("paired", paired), self._several(sources)
-        ends = self._all_numbers() if targets is None else self._several(targets)
+        if targets is None:
+            ends = call("centrality.sources", self._handle, None)
+        else:
+            ends = self._several(targets)
         search = partial(_distances, direction=_direction(direction), paired=paired)
         pairs = call("paths.pairs", self._handle, starts, ends, paired)
         if executor is None:
@@ -139,9 +142,6 @@ class RouteMethods(GraphBase):
             shared = [starts, ends] if paired else [starts]
             costs = pa.concat_arrays(list(run_shared(executor, self, weight, task, shared)))
         return pa.table([*pairs, costs], names=["source", "target", "distance"])
-
-    def _all_numbers(self) -> pa.Array:
-        return call("centrality.sources", self._handle, None)
 
     def _start(self, source: Any) -> int | pa.Array:
         return self._numbers(source) if _is_several(source) else self._number(source)
