@@ -6,6 +6,7 @@ Peers are spared the work of numbering ids that are already 0..n-1, which macram
 from __future__ import annotations
 
 import functools
+import importlib
 from collections.abc import Callable
 from typing import Any
 
@@ -47,13 +48,12 @@ def numbered(frame: Any) -> tuple[int, np.ndarray, np.ndarray]:
     return int(max(source.max(), target.max())) + 1, source, target
 
 
+def as_arrow(cells: Any) -> pa.ChunkedArray:
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array(cells)
+
+
 def by_pyarrow(frame: Any) -> tuple[int, np.ndarray, np.ndarray]:
-    source, target = (
-        pa.chunked_array(cells if hasattr(cells, "rechunk") else [pa.array(cells)])
-        if not isinstance(cells := frame[end], pa.ChunkedArray)
-        else cells
-        for end in ENDS
-    )
+    source, target = (as_arrow(frame[end]) for end in ENDS)
     coded = pa.chunked_array(source.chunks + target.chunks).dictionary_encode()
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in coded.chunks])
     return len(coded.chunks[-1].dictionary), codes[: len(source)], codes[len(source) :]
@@ -90,6 +90,9 @@ def scipy(frame: Any, number: Callable[[Any], Any] = numbered) -> Contender:
 
 
 def graph_libraries(frame: Any) -> dict[str, Contender]:
+    for module in ("networkit", "igraph", "rustworkx"):
+        importlib.import_module(module)  # or the first call would pay for it
+
     def arrays() -> graphs.Graph:
         return graphs.Graph("", *numbered(frame), frame["weight"].to_numpy())
 
@@ -118,8 +121,7 @@ def repeated(contender: Contender, times: int) -> Contender:
 
 def integer_ids(library: str) -> dict[str, Contender]:
     frame = in_library(graphs.social().table(), library)
-    others = graph_libraries(frame) if library == "pandas" else {}
-    return {"macrame": ours(frame), "SciPy": scipy(frame), **others}
+    return {"macrame": ours(frame), "SciPy": scipy(frame)}
 
 
 def string_ids(library: str) -> dict[str, Contender]:
@@ -139,6 +141,12 @@ for library in ("pandas", "polars", "pyarrow"):
     )
     case(f"build/string ids, {library}")(functools.partial(string_ids, library))
     case(f"build/1,000 edges, {library}", calls=50)(functools.partial(thousand_edges, library))
+
+
+@case("build/integer ids, against graph libraries", large=True)
+def against_graph_libraries() -> dict[str, Contender]:
+    frame = graphs.social().table().to_pandas()
+    return {"macrame": ours(frame), **graph_libraries(frame)}
 
 
 @case("build/sparse 64-bit ids")
