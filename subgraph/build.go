@@ -74,7 +74,7 @@ func assemble(ctx context.Context, ids *keymap.Domain, out group.Runs, edges Edg
 	holdAttributes(arena, nodeAttributes)
 	return &Graph{
 		arena: arena, ids: ids.Share(ctx), out: out, edges: edges, nodeAttributes: nodeAttributes,
-		weights: weights{perEdge: edges.Weights, kept: true, arena: arena},
+		weights: weights{perEdge: edges.Weights, kept: true, arena: arena, lists: &out.Offsets[0]},
 	}
 }
 

@@ -218,6 +218,7 @@ func TestWeights(t *testing.T) {
 	other := must(g.Reweighted(ctx, []float64{7, 8, 9})).Weighting()
 	require.Equal(t, []float64{7, 8, 9}, must(g.Weights(ctx, In, other)))
 	require.Zero(t, g.WeightsCost(In, other))
+	require.Equal(t, []float64{7, 9, 8}, must(must(g.Reverse(ctx)).Weights(ctx, In, other)))
 	for _, bad := range [][]float64{{1}, {1, math.NaN(), 1}, {1, 1, math.Inf(1)}} {
 		_, err = g.Weights(ctx, Out, WeightsOf(bad))
 		require.ErrorIs(t, err, fault.InvalidValue)

@@ -18,10 +18,10 @@ type Weighting struct{ *weights }
 // weights are one for each edge, with what is derived from them.
 type weights struct {
 	perEdge []float64
-	// kept says that signs are known and that aligned lasts, in arena.
-	kept    bool
+	kept    bool // signs are known
 	signs   weightSigns
 	arena   *mem.Arena
+	lists   *uint32 // the offsets of the graphs that aligned fits
 	aligned [Both + 1]lazy.Value[[]float64]
 }
 
@@ -32,8 +32,8 @@ var Unweighted = Weighting{&weights{kept: true}}
 // and aligns them anew; see Reweighted for weights that are used often.
 func WeightsOf(perEdge []float64) Weighting { return Weighting{&weights{perEdge: perEdge}} }
 
-// Weighting returns the graph's own weights, for it and for the graph that it
-// was Reweighted from.
+// Weighting returns the graph's own weights, for any graph with the same edge
+// numbers. The one that it was Reweighted from aligns them only once.
 func (g *Graph) Weighting() Weighting { return Weighting{&g.weights} }
 
 // Reweighted returns the graph with a copy of other weights, by edge number.
@@ -85,7 +85,7 @@ func (g *Graph) Weights(ctx context.Context, direction Direction, weighting Weig
 		return nil, err
 	}
 	align := func(ctx context.Context) ([]float64, error) { return gather.Slice(ctx, perEdge, edges) }
-	if w := g.under(weighting); w.kept {
+	if w := g.under(weighting); w.lists == &g.out.Offsets[0] {
 		return w.aligned[g.effective(direction)].Get(ctx, w.arena, align)
 	}
 	return align(ctx)
@@ -96,7 +96,8 @@ func (g *Graph) WeightsCost(direction Direction, weighting Weighting) int {
 	if g.EdgeWeights(weighting) == nil {
 		return g.Cost(direction)
 	}
-	if _, built := g.under(weighting).aligned[g.effective(direction)].Peek(); built {
+	w := g.under(weighting)
+	if _, built := w.aligned[g.effective(direction)].Peek(); built && w.lists == &g.out.Offsets[0] {
 		return 0
 	}
 	return g.Size()
