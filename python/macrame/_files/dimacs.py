@@ -49,7 +49,8 @@ def write(graph: Subgraph, sink: pa.NativeFile, renumber: bool) -> None:
     problem, letter = ("sp", "a") if graph.directed else ("edge", "e")
     columns = [pa.repeat(letter, graph.edge_count()), *numbered.ends(graph, renumber)]
     if graph.weighted or graph.directed:
-        weights = graph._edge_weights() if graph.weighted else pa.repeat(1, graph.edge_count())
+        own = graph._edge_weights()
+        weights = pa.repeat(1, graph.edge_count()) if own is None else own
         with contextlib.suppress(pa.ArrowInvalid):  # most programs read only plain integers
             weights = weights.cast(pa.int64())
         columns.append(weights)

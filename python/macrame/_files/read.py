@@ -99,7 +99,7 @@ def read_edges(
     with system_errors(name):
         try:
             contents = _contents(name, format, encoding, max_bytes, options)
-            arguments = roles | contents.arguments
+            arguments: dict[str, Any] = roles | contents.arguments
             arguments |= {key: value for key, value in given.items() if value is not None}
             return from_edges(contents.edges, invalid=invalid, **arguments)
         except MacrameError as error:

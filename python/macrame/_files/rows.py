@@ -22,7 +22,7 @@ BLANKS = " "
 
 _HEAD_BYTES = 256 << 10
 _HEAD_ROWS = 60
-_LONGEST_ROW = 64 << 20
+_LONGEST_ROW = 8 << 20
 
 
 class Row(NamedTuple):

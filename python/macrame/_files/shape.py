@@ -119,7 +119,7 @@ def _extent(row: Row) -> int:
 def _stands_out(row: Row, below: Sequence[Row]) -> bool:
     """Report whether `row` has a word where the rows below have only figures."""
     for i, cell in enumerate(row.cells):
-        column = [other.cells[i] for other in below if other.cells[i:] and other.cells[i]]
+        column = [other.cells[i] for other in below if i < len(other.cells) and other.cells[i]]
         if cell and not is_figure(cell) and column and all(map(is_figure, column)):
             return True
     return False

@@ -13,7 +13,7 @@ from macrame._columns import edge_roles
 from macrame._files import adjlist, cells, dates, shape
 from macrame._files.formats import Contents, Options
 from macrame._files.markup import FORMULA
-from macrame._files.rows import Body, Head
+from macrame._files.rows import Body, Head, Row
 from macrame._files.source import Source
 from macrame._frames import column_index
 from macrame.errors import FormatError, InvalidValueError
@@ -52,14 +52,8 @@ def read(source: Source, options: Options) -> Contents:
         remarks=options.comment is None,
         empty_strings=bool(textual),
     )
-    floats = set()
-    if found.sep != ";" and options.decimal != ",":
-        fractions = {
-            i for r in sample for i in range(found.width) if _FRACTION.fullmatch(r.cells[i])
-        }
-        floats = fractions - textual - set(roles.values())
-        floats |= {roles.get("weight")} - {None, roles["source"], roles["target"]}
-    columns = body.read(floats)
+    plain_numbers = found.sep != ";" and options.decimal != ","
+    columns = body.read(_float_columns(sample, roles, textual) if plain_numbers else ())
     for i, quoted in enumerate(quoting):
         if bare_header and False not in quoted and columns[i].type == pa.string():
             columns[i] = _unguarded(columns[i])
@@ -114,6 +108,16 @@ def _roles(names: list[str], found: shape.Shape, picked: Mapping[str, Any]) -> d
     return {role: roles[role] for role in picks if roles[role] is not None}
 
 
+def _float_columns(sample: Sequence[Row], roles: Mapping[str, int], textual: set[int]) -> set[int]:
+    """Return the columns that pyarrow may as well parse while it reads."""
+    fractions = {
+        i for row in sample for i, cell in enumerate(row.cells) if _FRACTION.fullmatch(cell)
+    }
+    weight = {roles["weight"]} if "weight" in roles else set()
+    others = {place for role, place in roles.items() if role != "weight"}
+    return (fractions - textual | weight) - others
+
+
 def _unguarded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Drop the apostrophe that `write` puts before what a spreadsheet would run."""
     if not pc.any(pc.starts_with(column, "'")).as_py():
@@ -166,8 +170,8 @@ def _refuse_strays(
         if words and all(pc.index(end[1:], word).as_py() < 0 for end in ends for word in words):
             line = found.rows[0].line
             raise FormatError(
-                f"line {line} ({found.sep.join(found.rows[0].cells)[:60]!r}) could be the header or "
-                "an edge; pass header=True or header=False",
+                f"line {line} ({found.sep.join(found.rows[0].cells)[:60]!r}) could be the header "
+                "or an edge; pass header=True or header=False",
                 line=line,
             )
     if _TOTAL.fullmatch(ends[0][-1].as_py() or "") and cells.integers(*(e[:-1] for e in ends)):

@@ -144,7 +144,7 @@ def areas(scene: Scene, size: Any, room: float) -> tuple[Array, list[Entry]]:
     if low == high:
         return np.full(count, usual), []
 
-    largest = min(usual * (high - low) / (values.mean() - low), 60 + 10 * usual, 600)
+    largest = min(usual * (high - low) / (values.mean() - low), 60 + 10 * usual, 500)
 
     def area(value: Any) -> Any:
         return usual / 4 + largest * (value - low) / (high - low)

@@ -115,7 +115,7 @@ def _draw_legend(ax: Any, entries: list[channels.Entry]) -> None:
         bbox_to_anchor=(1, 1),
         frameon=False,
         fontsize=8.5,
-        labelspacing=0.5 + max(entry.area for entry in entries) ** 0.5 / 40,
+        labelspacing=0.5 + max(entry.area for entry in entries) ** 0.5 / 24,
     )
     for text, entry in zip(legend.get_texts(), entries, strict=True):
         weight = "normal" if entry.color else "bold"

@@ -9,6 +9,7 @@ from typing import Any
 import networkx as nx
 import pyarrow as pa
 
+from macrame._graph.routes import Direction
 from macrame._interop.backend.converted import Converted, decline_if
 
 __all__ = [
@@ -36,7 +37,7 @@ def _counts_in_integers(G: Converted, weight: Any) -> bool:
 
 
 def _lengths(
-    G: Converted, sources: Iterable[Any], cutoff: Any, weight: Any, direction: str = "out"
+    G: Converted, sources: Iterable[Any], cutoff: Any, weight: Any, direction: Direction = "out"
 ) -> dict[Any, Any]:
     """Return the distances from the nearest source, ascending."""
     starts, graph = list(map(G.number, sources)), G.graph(weight)
@@ -187,7 +188,7 @@ def has_path(G: Converted, source: Any, target: Any) -> bool:
     return G.graph().shortest_path(G.number(source), G.number(target)) is not None
 
 
-def _reached(G: Converted, source: Any, direction: str) -> set[Any]:
+def _reached(G: Converted, source: Any, direction: Direction) -> set[Any]:
     start = G.number(source, "Source", nx.NetworkXError)
     return set(G.named(G.graph().bfs(start, direction=direction))) - {source}
 
