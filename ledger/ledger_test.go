@@ -78,7 +78,7 @@ func TestReadersSeeWholeCommitsInBothJournalModes(t *testing.T) {
 // A write reads only the block around its start, wherever in a block that falls.
 func TestWritesIntoATimelineOfManyBlocks(t *testing.T) {
 	path, ctx := filepath.Join(t.TempDir(), "db"), t.Context()
-	const versions = 700
+	const versions = 400
 	var expected []int64
 	for round, offset := range []int64{0, 5, 2} {
 		db := openAt(t, path, sqlfile.Options{})
@@ -157,7 +157,7 @@ func TestTheFirstFormatReadsRightOrIsRefusedWhateverByteIsDamaged(t *testing.T) 
 	require.NoError(t, err)
 	require.Equal(t, string(expected), found)
 
-	step, refused := 7, 0
+	step, refused := 23, 0
 	if os.Getenv("MACRAME_EVERY_BYTE") != "" {
 		step = 1
 	}

@@ -16,6 +16,7 @@ import (
 // Offsets in SQLite's file header.
 const (
 	magic         = "SQLite format 3\x00"
+	journalAt     = 18 // 1 for a rollback journal, 2 for a write-ahead log
 	versionAt     = 60
 	applicationAt = 68
 	headerSize    = 100
@@ -94,6 +95,8 @@ func (f *File) checkHeader(format Format) error {
 		return nil
 	case n < headerSize || string(header[:len(magic)]) != magic || binary.BigEndian.Uint32(header[applicationAt:]) != format.Application:
 		return fault.New(fault.Format, "%s is not a %s", f.path, format.Name).With("path", f.path)
+	case header[journalAt] > 2: // which SQLite would take for a file that may only be read
+		return f.damaged("its header names an unknown journal")
 	}
 	if info, err := f.guard.file.Stat(); err == nil && info.Size()%pageSize != 0 && !exists(f.path+"-wal") && !exists(f.path+"-journal") {
 		return f.damaged("it ends in the middle of a page")

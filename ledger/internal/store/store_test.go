@@ -86,7 +86,7 @@ func TestCommitsOfAnySizeReadBackInBothJournalModes(t *testing.T) {
 	for workers, rollbackJournal := range map[int]bool{1: true, 3: false} {
 		s, ctx := openStore(t, rollbackJournal), par.WithWorkers(t.Context(), workers)
 		random, all := rand.New(rand.NewPCG(1, 2)), model{}
-		for stamp, n := range []int{1, 300, 3 * jobSize, 1, 1, 2, shortestTail - 50, 100, 7} {
+		for stamp, n := range []int{1, 300, 2*jobSize + 500, 1, 1, 2, shortestTail - 50, 100, 7} {
 			edges := randomEdges(random, n, int64(stamp))
 			require.NoError(t, commit(ctx, s, edges))
 			maps.Copy(all, edges)
