@@ -72,6 +72,11 @@ def test_the_map_reaches_each_worker_about_once(client, frames):
     assert max(arrivals) == 1
 
 
+def test_graph_algorithms_take_the_clusters_executor(client):
+    g = mc.from_edges([(i, (3 * i + 1) % 40) for i in range(40)] + [(0, 7), (7, 2)])
+    assert g.betweenness(executor=client.get_executor()) == g.betweenness()
+
+
 def test_mistakes_are_reported_before_anything_runs(frames):
     child, parent = frames
     left = dd.from_pandas(child, npartitions=2)

@@ -50,11 +50,15 @@ func Intern(ctx context.Context, columns ...*arrow.Chunked) (*Domain, [][]uint32
 			continue
 		}
 		renumber(table, plainRanks[i])
-		if err := par.For(ctx, len(ranks[i]), taskRows, func(_, lo, hi int) { renumber(ranks[i][lo:hi], table) }); err != nil {
+		if err := renumberAll(ctx, ranks[i], table); err != nil {
 			return nil, nil, err
 		}
 	}
 	return domain, ranks, nil
+}
+
+func renumberAll(ctx context.Context, numbers, table []uint32) error {
+	return par.For(ctx, len(numbers), taskRows, func(_, lo, hi int) { renumber(numbers[lo:hi], table) })
 }
 
 // usedValues fills in the codes of a dictionary column. It returns the values
@@ -135,7 +139,7 @@ func (in *interning) byHashing(ctx context.Context) (*Domain, error) {
 		err := par.Try(par.WithWorkers(ctx, len(sets)), r.Len(), taskRows, func(worker, lo, hi int) error {
 			owners[i][lo/taskRows] = uint8(worker)
 			meter.Add(hi - lo)
-			return r.each(lo, hi, func(b *block) error { return in.collect(sets[worker], b, in.ranks[i][b.lo:]) })
+			return r.each(lo, hi, func(b *block) error { return in.collect(ctx, sets[worker], b, in.ranks[i][b.lo:]) })
 		})
 		if err != nil {
 			return nil, err
@@ -149,7 +153,11 @@ func (in *interning) byHashing(ctx context.Context) (*Domain, error) {
 	if err != nil {
 		return nil, err
 	}
-	par.Each(len(numbers), func(worker int) { renumber(numbers[worker], ranks) })
+	for _, own := range numbers {
+		if err := renumberAll(ctx, own, ranks); err != nil {
+			return nil, err
+		}
+	}
 	numbers[0] = ranks
 	for i, out := range in.ranks {
 		if err := par.For(ctx, len(out), taskRows, func(_, lo, hi int) { renumber(out[lo:hi], numbers[owners[i][lo/taskRows]]) }); err != nil {
@@ -159,13 +167,16 @@ func (in *interning) byHashing(ctx context.Context) (*Domain, error) {
 	return domain, nil
 }
 
-func (in *interning) collect(s *set, b *block, out []uint32) error {
+func (in *interning) collect(ctx context.Context, s *set, b *block, out []uint32) error {
 	if len(b.foreign) > 0 {
 		row := b.lo + int(b.foreign[0])
 		return fault.New(fault.Overflow, "the id in row %d does not fit %s, which the other ids need; cast the columns to one type", row, in.dtype).With("row", row)
 	}
 	if s.len() > MaxRows-blockRows {
 		return fault.New(fault.Limit, "there are more than %d distinct ids", s.len())
+	}
+	if err := s.reserve(ctx, len(b.words)); err != nil {
+		return err
 	}
 	s.add(b, out)
 	return nil
@@ -178,7 +189,7 @@ func (in *interning) merge(ctx context.Context, sets []*set) ([][]uint32, error)
 		mem.Free(in.scratch, sets[i].table)
 		numbers[i] = mem.Raw[uint32](in.scratch, sets[i].len())
 		err := sets[i].reader(in.scale).scan(par.WithWorkers(ctx, 1), func(_ int, b *block) error {
-			return in.collect(sets[0], b, numbers[i][b.lo:])
+			return in.collect(ctx, sets[0], b, numbers[i][b.lo:])
 		})
 		if err != nil {
 			return nil, err

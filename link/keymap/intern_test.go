@@ -87,6 +87,22 @@ func TestInternSurvivesAWrongGuessOfTheRange(t *testing.T) {
 	}
 }
 
+func TestSortingManyKeysCanBeCancelled(t *testing.T) {
+	r, keys := rand.New(rand.NewPCG(8, 8)), &keyList{words: make([]uint64, 2*strideSize+5)}
+	for i := range keys.words {
+		keys.words[i] = r.Uint64()
+	}
+	entries, err := sortKeys(t.Context(), keys, scale{unsigned: true})
+	require.NoError(t, err)
+	require.True(t, slices.IsSortedFunc(entries, func(a, b entry) int { return cmp.Compare(keys.words[a.number], keys.words[b.number]) }))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	slices.Reverse(entries)
+	s := sorter{keys, entries, make([]entry, len(entries))}
+	require.Empty(t, s.split(ctx, run{0, len(entries), 0}, nil, make([]uint32, 1<<radixBits+1)))
+}
+
 func TestInternSortsLongSharedPrefixes(t *testing.T) {
 	r, prefix := rand.New(rand.NewPCG(6, 6)), strings.Repeat("x", 20_000)
 	checkIntern(t, r, KindText, sequence(60, func(i int) Key { return Text(prefix[i%9:] + fmt.Sprint(i%7)) }), nil)

@@ -153,7 +153,7 @@ func TestKeysCompareByValue(t *testing.T) {
 }
 
 func TestTextsWithOneFingerprintStayApart(t *testing.T) {
-	s, out := newSet(nil, scale{kind: KindText}, 0), make([]uint32, 3)
+	s, out := newSet(nil, scale{kind: KindText}, 9), make([]uint32, 3)
 	colliding := func(a, b, c string) *block {
 		return &block{words: []uint64{inexact, inexact, inexact}, texts: [][]byte{[]byte(a), []byte(b), []byte(c)}, hashed: true}
 	}

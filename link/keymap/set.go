@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"bytes"
+	"context"
 
 	"macrame/internal/mem"
 )
@@ -102,10 +103,10 @@ func (s *set) seek(b *block, i int) uint32 {
 	}
 }
 
-// add is find, but gives the next number to each new key.
+// add is find, but gives the next number to each new key. There must be room
+// for the whole block.
 func (s *set) add(b *block, out []uint32) {
 	out = out[:len(b.words)]
-	s.reserve(len(out))
 	s.find(b, out)
 	b.setKeyless(out, 0)
 	var n uint
@@ -141,18 +142,22 @@ func (s *set) addText(text []byte) {
 	s.ragged = s.ragged || int64(len(text)) != s.offsets[1]
 }
 
-func (s *set) reserve(extra int) {
+// reserve makes room for extra more keys.
+func (s *set) reserve(ctx context.Context, extra int) error {
 	if s.offsets == nil {
 		s.words = mem.Grow(s.arena, s.words, extra)
 	} else {
 		s.offsets = mem.Grow(s.arena, s.offsets, extra)
 	}
 	if s.len()+extra <= bucketLoad*len(s.table) {
-		return
+		return nil
 	}
 	// Buckets are in order of hash, so this fills the new table front to back.
 	grown := newTable(s.arena, 2*(s.len()+extra))
 	for i := range s.table {
+		if i%taskRows == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		old := &s.table[i]
 		for k, word := range old.words[:min(old.used, bucketSlots)] {
 			grown.put(word, old.entries[k]-1, grown.home(word))
@@ -160,4 +165,5 @@ func (s *set) reserve(extra int) {
 	}
 	mem.Free(s.arena, s.table)
 	s.table = grown
+	return nil
 }

@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"context"
+	"iter"
 	"math/bits"
 
 	"macrame/internal/mem"
@@ -28,6 +29,7 @@ type sorter struct {
 const (
 	radixBits     = 11
 	insertionSize = 24
+	strideSize    = 1 << 18
 )
 
 // sortKeys returns the numbers of distinct keys in ascending order of key.
@@ -68,23 +70,40 @@ func (s sorter) reduce(ctx context.Context, runs []run, size int) (left []run) {
 		case n > blockRows && ctx.Err() != nil:
 			return nil
 		default:
-			runs = s.split(r, runs, counts)
+			runs = s.split(ctx, r, runs, counts)
 		}
 	}
 	return left
 }
 
+// strides cuts entries into parts, and stops after the first if ctx is cancelled.
+func strides(ctx context.Context, entries []entry) iter.Seq[[]entry] {
+	return func(yield func([]entry) bool) {
+		for len(entries) > strideSize {
+			if !yield(entries[:strideSize]) || ctx.Err() != nil {
+				return
+			}
+			entries = entries[strideSize:]
+		}
+		yield(entries)
+	}
+}
+
 // split makes progress on a run, and appends what is left of it to runs.
-func (s sorter) split(r run, runs []run, counts []uint32) []run {
+func (s sorter) split(ctx context.Context, r run, runs []run, counts []uint32) []run {
 	entries := s.entries[r.lo:r.hi]
 	low, high := entries[0].digit, entries[0].digit
-	for _, e := range entries {
-		low, high = min(low, e.digit), max(high, e.digit)
+	for part := range strides(ctx, entries) {
+		for _, e := range part {
+			low, high = min(low, e.digit), max(high, e.digit)
+		}
 	}
 	if low == high {
 		r.depth += exactBytes
-		for i, e := range entries {
-			entries[i].digit = digitOf(s.keys.text(e.number)[r.depth:])
+		for part := range strides(ctx, entries) {
+			for i, e := range part {
+				part[i].digit = digitOf(s.keys.text(e.number)[r.depth:])
+			}
 		}
 		return append(runs, r)
 	}
@@ -94,18 +113,25 @@ func (s sorter) split(r run, runs []run, counts []uint32) []run {
 	shift := max(bits.Len64(high-low)-min(bits.Len(uint(len(entries))), radixBits), 0) & 63
 	counts = counts[:(high-low)>>shift+2]
 	clear(counts)
-	for _, e := range entries {
-		counts[(e.digit-low)>>shift+1]++
+	spare := s.spare[r.lo:r.lo]
+	for part := range strides(ctx, entries) {
+		for _, e := range part {
+			counts[(e.digit-low)>>shift+1]++
+		}
+		spare = append(spare, part...)
 	}
 	for i := 1; i < len(counts); i++ {
 		counts[i] += counts[i-1]
 	}
-	spare := s.spare[r.lo:r.hi]
-	copy(spare, entries)
-	for _, e := range spare {
-		at := &counts[(e.digit-low)>>shift]
-		entries[*at] = e
-		*at++
+	for part := range strides(ctx, spare) {
+		for _, e := range part {
+			at := &counts[(e.digit-low)>>shift]
+			entries[*at] = e
+			*at++
+		}
+	}
+	if len(entries) > strideSize && ctx.Err() != nil {
+		return nil
 	}
 	// Neighbouring small buckets are finished by one insertion sort.
 	unsorted, start := r.lo, r.lo
