@@ -101,12 +101,6 @@ type scale struct {
 
 const signBit = 1 << 63
 
-// KindOf returns the kind of key that a column of this type holds.
-func KindOf(dtype arrow.DataType) (Kind, error) {
-	s, err := scaleOf(dtype)
-	return s.kind, err
-}
-
 func scaleOf(dtype arrow.DataType) (scale, error) {
 	switch id := dtype.ID(); id {
 	case arrow.NULL:
