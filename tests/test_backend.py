@@ -36,6 +36,7 @@ THEIR_TESTS = [
 ]
 
 
+@pytest.mark.skipif(not hasattr(nx.community, "leiden_communities"), reason="NetworkX before 3.5")
 def test_networkx_passes_its_own_tests(tmp_path):
     root = Path(nx.__file__).parent
     (tmp_path / "pytest.ini").touch()
@@ -88,7 +89,10 @@ def test_answers_equal_networkx(kind, seed):
         (nx.pagerank, {"tol": 1e-12, "max_iter": 1000}),
         (nx.pagerank, {"tol": 1e-12, "max_iter": 1000, "personalization": {0: 1, 3: 2, "?": 9}}),
         (nx.betweenness_centrality, {"weight": "weight", "normalized": False}),
-        (nx.betweenness_centrality, {"k": 7, "seed": seed}),
+        (
+            nx.betweenness_centrality,
+            {"k": 25 if nx.__version__.startswith("3.4") else 7, "seed": seed},
+        ),
         (nx.closeness_centrality, {"distance": "weight"}),
         (nx.single_source_dijkstra_path_length, {"source": 0, "cutoff": 6}),
         (nx.shortest_path_length, {"target": 0}),

@@ -27,6 +27,7 @@ __all__ = [
 ]
 
 _LOUVAIN_THRESHOLD = 1e-7
+_SCALES_SAMPLES_DIFFERENTLY = nx.__version__.startswith("3.4")
 
 
 def pagerank(
@@ -74,7 +75,7 @@ def betweenness_centrality(
     graph = G.graph(weight)
     if k is None or k == len(G.nodes):
         return G.by_node(graph.betweenness(weight=weight is not None, normalized=bool(normalized)))
-    decline_if(k < 2, "fewer than two samples")
+    decline_if(k < 2 or _SCALES_SAMPLES_DIFFERENTLY, "k=1, or any k before NetworkX 3.5")
     # The same seed picks the same sources as in NetworkX.
     sources = pa.array(sorted(seed.sample(range(len(G.nodes)), k)), pa.uint32())
     tally = graph._tally("centrality.betweenness", sources, weight is not None, None, 1)
