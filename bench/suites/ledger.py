@@ -156,7 +156,7 @@ def single_writes(on_hub: bool, count: int, average: Callable[..., float]) -> di
 
     def ours(n: int) -> int:
         source = 0 if on_hub else n * 7919 % nodes
-        return db.assert_edge(source, n * 104_729 % nodes, "OWNS", n).written
+        return db.assert_edge(source, n * 104_729 % nodes, "OWNS", n / 2).written
 
     def theirs(n: int) -> int:
         return bare.execute("INSERT INTO e VALUES(?, ?, 0.5)", (n, n)).rowcount

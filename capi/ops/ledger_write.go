@@ -46,6 +46,7 @@ func (v *Value) conflict() ledger.Conflict {
 func init() {
 	// (source, target, type, weight, from?, to?, properties, conflict)
 	register("ledger.assert_edge", func(c *Call) (any, error) {
+		c.Context(Brief) // first, so that the arguments are read once
 		return c.write(1, ledger.Edge{
 			Source: c.Arg(2).Key(), Target: c.Arg(3).Key(), Type: c.Arg(4).Text(), Weight: c.Arg(5).Float(),
 			From: c.Arg(6).timeOr(ledger.Now), To: c.Arg(7).timeOr(ledger.UntilNextChange),

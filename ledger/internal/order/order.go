@@ -66,6 +66,9 @@ type Pairs struct {
 
 // ByPair sorts rows by a, then b, then tie, then row.
 func ByPair(ctx context.Context, a, b []uint32, tie func(i, j uint32) int) (p Pairs, err error) {
+	if len(a) == 1 { // as in every single write
+		return Pairs{[]uint64{uint64(a[0])<<32 | uint64(b[0])}, []uint32{0}}, nil
+	}
 	p.Keys = mem.Raw[uint64](mem.Of(ctx), len(a))
 	if groups := countingGroups(a, b); groups > 0 {
 		err = p.count(ctx, a, b, groups)

@@ -15,6 +15,8 @@ from macrame.errors import ClosedError, InvalidTypeError, InvalidValueError
 
 Id: TypeAlias = "str | int"
 
+_ID_LIMIT = 2**63
+
 
 class Block(threading.local):
     """The transaction block that a thread is in, if any."""
@@ -62,6 +64,8 @@ class DatabaseBase:
 
 def checked_id(name: str, value: Any) -> Id:
     """Return a string or an integer that can be an id."""
+    if type(value) is str or (type(value) is int and -_ID_LIMIT <= value < _ID_LIMIT):
+        return value
     key = key_in(value, name)
     if isinstance(key, (str, int)):
         return key

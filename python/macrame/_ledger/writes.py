@@ -65,7 +65,7 @@ class WriteMethods(DatabaseBase):
             checked_id("source", source),
             checked_id("target", target),
             checked_type(edge_type),
-            number("weight", weight),
+            weight if type(weight) is float else number("weight", weight),
             self._instant("valid_from", valid_from, time_unit),
             self._instant("valid_to", valid_to, time_unit),
             _encoded(properties),
