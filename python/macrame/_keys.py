@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,6 +26,7 @@ from macrame.errors import InvalidTypeError, InvalidValueError, MacrameError
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _DAY = 86_400 * 10**9
 _LONG = 10_000
+_NOT_TO_LIST = (list, str, bytes, pa.ChunkedArray, pa.Table)
 _KEY_TYPES = (
     pa.types.is_integer,
     pa.types.is_string,
@@ -61,6 +62,14 @@ def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray
         integers = call("keymap.integers", column)
     is_nothing = integers.null_count == len(integers)  # for which pandas has only floats
     return pa.chunked_array([pa.nulls(len(integers)) if is_nothing else integers])
+
+
+def id_column(ids: Column | Iterable[Any], name: str = "the ids") -> pa.ChunkedArray:
+    """Like `key_column`, but in any collection: a set, a generator, the keys of a mapping."""
+    plain = not hasattr(ids, "dtype") and not hasattr(ids, "__arrow_c_array__")
+    if plain and isinstance(ids, Iterable) and not isinstance(ids, _NOT_TO_LIST):
+        ids = list(ids)
+    return key_column(ids, name)
 
 
 def _as_stored(data: Column) -> Column:
