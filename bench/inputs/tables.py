@@ -54,16 +54,23 @@ def tpch(table: str, scale: int = 1) -> pa.Table:
     """Return the columns of a TPC-H table that the rows use, with prices as floats."""
 
     def generate() -> pa.Table:
-        import pyarrow.parquet as pq
-
-        program = shutil.which("tpchgen-cli") or Path(sys.executable).with_name("tpchgen-cli")
-        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-            options = [f"--scale-factor={scale}", f"--tables={table}", f"--output-dir={folder}"]
-            subprocess.run([program, "parquet", *options], check=True, capture_output=True)
-            read = pq.read_table(Path(folder, f"{table}.parquet"), columns=_TPCH_COLUMNS[table])
-        return pa.table({name: _plain(read[name]) for name in read.column_names})
+        return pa.concat_tables(_tpch_part(table, scale, part + 1) for part in range(scale))
 
     return _cached(f"tpch-{table}-{scale}", generate)
+
+
+def _tpch_part(table: str, scale: int, part: int) -> pa.Table:
+    """Generate one of `scale` parts, so that the unused columns never fill the disk."""
+    import pyarrow.parquet as pq
+
+    program = shutil.which("tpchgen-cli") or Path(sys.executable).with_name("tpchgen-cli")
+    options = [f"--scale-factor={scale}", f"--tables={table}", f"--parts={scale}", f"--part={part}"]
+    with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+        command = [program, "parquet", *options, f"--output-dir={folder}"]
+        subprocess.run(command, check=True, capture_output=True)
+        (file,) = Path(folder).rglob("*.parquet")
+        read = pq.read_table(file, columns=_TPCH_COLUMNS[table])
+    return pa.table({name: _plain(read[name]) for name in read.column_names})
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
