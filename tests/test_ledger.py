@@ -130,7 +130,7 @@ def test_an_omitted_field_keeps_its_value(db):
     row = {"id": "a", "title": "second", "content": "text", "embedding_model": None, "x": 1}
     row |= {"valid_from": JAN, "valid_to": MAR}
     assert db.concepts(as_of_valid=FEB, content=True).to_pylist() == [row]
-    db.write_concepts(pd.DataFrame({"id": ["a"], "content": [np.nan]}))
+    db.write_concepts(pd.DataFrame({"id": ["a"], "content": [np.nan]}).set_index("id"))
     assert db.concepts(as_of_valid=FEB, content=True).to_pylist() == [row | {"content": None}]
 
 

@@ -260,7 +260,7 @@ def _concept_columns(
     """Return the ids, the fields as they were given, and the other columns."""
     if isinstance(concepts, list) and not concepts:
         return key_column(concepts), {}, None
-    labels, columns = _columns.labelled_columns(concepts, "concepts")
+    labels, columns = _columns.labelled_columns(concepts, "concepts", [id], ["node_id"])
     id_at = _columns.find(labels, "node_id") if id is None else column_index(list(labels), id, "id")
     if id_at is None:
         raise MissingColumnError(
