@@ -114,7 +114,7 @@ static int from_stream(PyObject *object, macrame_value *value, loan **loans) {
   }
   if (failed) {
     const char *reason = stream->get_last_error(stream);
-    return bridge_raise("InvalidValue", PyUnicode_FromFormat("reading a column failed: %s", reason ? reason : "?"));
+    return bridge_raise("File", PyUnicode_FromFormat("reading a column failed: %s", reason ? reason : "?"));
   }
   l->column = (macrame_column){&l->schema, l->chunks};
   *value = (macrame_value){MACRAME_COLUMN, l->chunk_count, {.column = &l->column}};
@@ -131,8 +131,12 @@ static int from_other(PyObject *object, macrame_value *value, loan **loans) {
     }
     PyErr_Clear();
   }
-  if (PyObject_HasAttrString(object, "__arrow_c_array__")) return from_array(object, value, loans);
-  if (PyObject_HasAttrString(object, "__arrow_c_stream__")) return from_stream(object, value, loans);
+  int is_array = PyObject_HasAttrString(object, "__arrow_c_array__");
+  if (is_array || PyObject_HasAttrString(object, "__arrow_c_stream__")) {
+    if (!(is_array ? from_array : from_stream)(object, value, loans)) return 0;
+    if (!PyErr_ExceptionMatches(PyExc_ValueError) && !PyErr_ExceptionMatches(PyExc_TypeError)) return -1;
+    PyErr_Clear(); /* a frame that Arrow cannot hold, where no frame belongs anyway */
+  }
   return bridge_raise("InvalidType", PyUnicode_FromFormat("a value of type %S cannot be used here", Py_TYPE(object)));
 }
 
