@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import networkx as nx
 import numpy as np
 import pytest
-from path_graphs import grid, multigraphs, weighted
 
 import macrame as mc
+from path_graphs import grid, multigraphs, weighted
 
 
 @pytest.mark.parametrize("weight", [None, "weight"])

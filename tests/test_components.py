@@ -7,9 +7,9 @@ import igraph
 import networkx as nx
 import numpy as np
 import pytest
-from path_graphs import multigraphs, weighted
 
 import macrame as mc
+from path_graphs import multigraphs, weighted
 
 
 def groups(components):

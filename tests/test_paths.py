@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from path_graphs import graphalytics, graphalytics_output, grid, multigraphs, weighted
 
 import macrame as mc
+from path_graphs import graphalytics, graphalytics_output, grid, multigraphs, weighted
 
 
 def oriented(reference, direction):
