@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -122,22 +121,25 @@ def pair_row(forms: Forms, pairs: list[tuple[int, int]], weighted: bool) -> Row:
 
     g, weight, other = forms.macrame(), None if weighted else False, forms.networkit(weighted)
     kind = distance.BidirectionalDijkstra if weighted else distance.BidirectionalBFS
-    search = kind(other, 0, 0)
 
-    def networkit(a: int, b: int) -> tuple[float, Any]:
-        search.setSource(a)
-        search.setTarget(b)
-        return search.run().getDistance(), search.getPath()
-
-    def each(find: Callable[[int, int], Any]) -> Callable[[], list[Any]]:
-        return lambda: [find(a, b) for a, b in pairs]
+    def networkit(search: Any) -> list[tuple[float, Any]]:
+        found = []
+        for a, b in pairs:
+            search.setSource(a)
+            search.setTarget(b)
+            found.append((search.run().getDistance(), search.getPath()))
+        return found
 
     return {
         "macrame": Contender(
-            each(lambda a, b: g.shortest_path(a, b, weight=weight)),
+            lambda: [g.shortest_path(a, b, weight=weight) for a, b in pairs],
             lambda paths: [path.cost for path in paths],
         ),
-        "networkit": Contender(each(networkit), lambda found: [cost for cost, _ in found]),
+        # One search object serves all pairs, with its arrays set up beforehand. It is
+        # replaced each round, since one that has run some hundred times loses paths.
+        "networkit": Contender(
+            networkit, lambda found: [cost for cost, _ in found], lambda: kind(other, 0, 1).run()
+        ),
     }
 
 

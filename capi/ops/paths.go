@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"context"
+	"errors"
 	"math"
 
 	"macrame/internal/column"
@@ -29,6 +31,21 @@ func searchWork(g *subgraph.Graph, searches int) int {
 	return int(min(float64(g.Size())*float64(max(searches, 1)), 1<<62))
 }
 
+// shortSearch runs a search that often ends sooner than a job could start. It first
+// tries inline, under a cancelled context: a short search ends before it looks at
+// its context, and any other stops within about a millisecond.
+func (c *Call) shortSearch(g *subgraph.Graph, search func(context.Context) (any, error)) (any, error) {
+	work := g.Size() / 4
+	if work > inlineWork && c.place == inline {
+		hurried, cancel := context.WithCancel(c.Context(0))
+		cancel()
+		if result, err := search(hurried); !errors.Is(err, context.Canceled) {
+			return result, err
+		}
+	}
+	return search(c.Context(work))
+}
+
 func nodeIDsResult(g *subgraph.Graph, nodes []uint32) []any {
 	ids := make([]any, len(nodes))
 	for i, node := range nodes {
@@ -55,7 +72,9 @@ func init() {
 	register("paths.dijkstra", func(c *Call) (any, error) {
 		g, from, cutoff := c.Arg(0).Graph(), c.Arg(3), c.Arg(4).Float()
 		if from.Kind != KindColumn {
-			return reachedResult(algo.Dijkstra(c.Context(g.Size()), g, from.node(), cutoff, c.travel()))
+			return c.shortSearch(g, func(ctx context.Context) (any, error) {
+				return reachedResult(algo.Dijkstra(ctx, g, from.node(), cutoff, c.travel()))
+			})
 		}
 		ctx := c.Context(g.Size() + from.Column().Len())
 		return reachedResult(algo.DijkstraFromNearest(ctx, g, valuesOf[uint32](from), cutoff, c.travel()))
@@ -64,7 +83,9 @@ func init() {
 	register("paths.bfs", func(c *Call) (any, error) {
 		g, direction, from, hops := c.Arg(0).Graph(), c.Arg(1).Direction(), c.Arg(2), c.Arg(3).Int()
 		if from.Kind != KindColumn {
-			return reachedResult(algo.BFS(c.Context(g.Cost(direction)+g.Size()/8), g, from.node(), hops, direction))
+			return c.shortSearch(g, func(ctx context.Context) (any, error) {
+				return reachedResult(algo.BFS(ctx, g, from.node(), hops, direction))
+			})
 		}
 		ctx := c.Context(g.Size() + from.Column().Len())
 		return reachedResult(algo.BFSFromNearest(ctx, g, valuesOf[uint32](from), hops, direction))
@@ -72,8 +93,10 @@ func init() {
 	// (graph, direction, weighting, source, target) → path
 	register("paths.shortest_path", func(c *Call) (any, error) {
 		g := c.Arg(0).Graph()
-		path, err := algo.ShortestPath(c.Context(g.Size()), g, c.Arg(3).node(), c.Arg(4).node(), c.travel())
-		return pathResult(g, path, err)
+		return c.shortSearch(g, func(ctx context.Context) (any, error) {
+			path, err := algo.ShortestPath(ctx, g, c.Arg(3).node(), c.Arg(4).node(), c.travel())
+			return pathResult(g, path, err)
+		})
 	})
 	// (graph, direction, weighting, source, target) → [search, the ids whose estimates it wants]
 	register("paths.astar", func(c *Call) (any, error) {
@@ -140,13 +163,13 @@ func init() {
 	// (graph) → node numbers
 	register("paths.topological_sort", func(c *Call) (any, error) {
 		g := c.Arg(0).Graph()
-		order, err := algo.TopologicalSort(c.Context(g.Size()), g)
+		order, err := algo.TopologicalSort(c.Context(g.Size()/4), g)
 		return column.Of(order), err
 	})
 	// (graph) → path
 	register("paths.find_cycle", func(c *Call) (any, error) {
 		g := c.Arg(0).Graph()
-		cycle, err := algo.FindCycle(c.Context(g.Size()), g)
+		cycle, err := algo.FindCycle(c.Context(g.Size()/4), g)
 		return pathResult(g, cycle, err)
 	})
 	// (graph, weighting) → edge numbers

@@ -46,7 +46,7 @@ func (q *reachQuery) prepare(ctx context.Context, scratch *mem.Arena, g *subgrap
 func reachNearby[T uint32 | float64](ctx context.Context, scratch *mem.Arena, query reachQuery, limit uint64) (reached Reached[T], ok bool, err error) {
 	allowance := query.nodeCount()/128 - len(query.sources)
 	if allowance < 32 {
-		return reached, false, nil
+		return reached, false, ctx.Err()
 	}
 	search := newFront(scratch, query.arcs, query.sources...)
 	pace := pacer{ctx: ctx}
@@ -61,7 +61,7 @@ func reachNearby[T uint32 | float64](ctx context.Context, scratch *mem.Arena, qu
 			continue
 		}
 		if allowance -= query.degree(next.Node); allowance < 0 {
-			return reached, false, nil
+			return reached, false, ctx.Err()
 		}
 		for arc := query.Offsets[next.Node]; arc < query.Offsets[next.Node+1]; arc++ {
 			if distance := query.beyond(next.Key, arc); distance <= limit {

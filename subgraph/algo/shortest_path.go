@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -156,7 +157,7 @@ func (f *front) nextScanned() int { return f.scanned + 8 + f.degree(f.heap.Top()
 // cheapestBySweep is for a search that covers much of the graph, where a sweep
 // is several times faster for each arc.
 func (r *router) cheapestBySweep(ctx context.Context, scratch *mem.Arena, ends pathEnds) ([]uint32, error) {
-	if err := r.prepareBackward(ctx); err != nil {
+	if err := cmp.Or(ctx.Err(), r.prepareBackward(ctx)); err != nil {
 		return nil, err
 	}
 	s, back := newSweep(scratch, r.forward, infinite), &r.backward
