@@ -39,7 +39,7 @@ func newBrandes(ctx context.Context, arena *mem.Arena, a arcs) *brandes {
 		order: mem.Raw[uint32](arena, n+1), steps: mem.Raw[brandesStep](arena, len(a.Nodes)+1),
 		nodes: mem.Make[brandesNode](arena, n), depths: mem.Raw[uint32](arena, n),
 	}
-	fillWith(b.depths, noNode)
+	_ = fillAll(ctx, b.depths, noNode) // add notices a cancellation
 	if a.weights != nil {
 		b.costs = newBrandesCosts(arena, a)
 	}
@@ -49,6 +49,9 @@ func newBrandes(ctx context.Context, arena *mem.Arena, a arcs) *brandes {
 // add adds to each node's sum the paths from source that pass through it, with
 // 64 binary places.
 func (b *brandes) add(source uint32, tally Tally) error {
+	if err := b.ctx.Err(); err != nil {
+		return err
+	}
 	list := b.listByHops
 	if b.weights != nil {
 		list = b.listByCost

@@ -34,7 +34,6 @@ type flood struct {
 func newFlood(ctx context.Context, arena *mem.Arena, g *subgraph.Graph, direction subgraph.Direction) (f *flood, err error) {
 	n := g.NodeCount()
 	f = &flood{ctx: ctx, arena: arena, crew: par.NewCrew(ctx), depths: mem.Raw[uint32](arena, n), order: mem.Raw[uint32](arena, n+1)}
-	fillWith(f.depths, noNode)
 	if f.out, err = g.Adjacency(ctx, direction); err != nil {
 		return nil, err
 	}
@@ -48,7 +47,9 @@ func newFlood(ctx context.Context, arena *mem.Arena, g *subgraph.Graph, directio
 // run finds the depths from distinct sources, forgetting those of an earlier
 // run. Given targets, it stops once it has reached them all.
 func (f *flood) run(sources []uint32, maxHops int, targets []uint32) error {
-	f.reset()
+	if err := f.reset(); err != nil {
+		return err
+	}
 	f.count = copy(f.order, sources)
 	for _, source := range sources {
 		f.depths[source] = 0
@@ -88,9 +89,9 @@ func (f *flood) run(sources []uint32, maxHops int, targets []uint32) error {
 	return nil
 }
 
-func (f *flood) reset() {
-	if f.leapt || f.count > len(f.depths)/16 {
-		fillWith(f.depths, noNode)
+func (f *flood) reset() (err error) {
+	if f.count == 0 || f.leapt || f.count > len(f.depths)/16 {
+		err = fillAll(f.ctx, f.depths, noNode)
 	} else {
 		for _, node := range f.order[:f.count] {
 			f.depths[node] = noNode
@@ -101,6 +102,7 @@ func (f *flood) reset() {
 	}
 	mem.Free(f.arena, f.gathered)
 	f.marks, f.gathered, f.leapt = nil, nil, false
+	return err
 }
 
 // edgesOf counts a level's edges, and starts to fetch lists.

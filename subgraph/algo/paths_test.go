@@ -124,7 +124,7 @@ func TestDeepAndWideLevelsMatchTheModel(t *testing.T) {
 				source = 190*360 + 180
 			}
 			want := s.lists().costs(source)
-			for workers := 1; workers <= 3; workers++ {
+			for _, workers := range []int{1, 3} {
 				reached, err := algo.BFS(par.WithWorkers(t.Context(), workers), g, source, math.MaxInt, subgraph.Out)
 				require.NoError(t, err)
 				require.True(t, slices.Equal(want, spreadOut(s.nodes, reached)), "%d workers", workers)

@@ -29,12 +29,10 @@ type sweep struct {
 
 func newSweep(arena *mem.Arena, a arcs, limit uint64) *sweep {
 	n := a.nodeCount()
-	s := &sweep{
+	return &sweep{
 		arcs: a, unreached: limit + 1, width: sweepWidth(a), queue: queue.NewBuckets(arena),
 		distances: mem.Raw[uint64](arena, n), reached: mem.Raw[uint32](arena, n+1)[:0],
 	}
-	fillWith(s.distances, s.unreached)
-	return s
 }
 
 // sweepWidth picks buckets so narrow that few arcs stay inside one: a typical
@@ -59,7 +57,9 @@ func sweepWidth(a arcs) float64 {
 // run finds the distances from sources, forgetting those of an earlier run.
 // Given targets, it may stop as soon as theirs are final.
 func (s *sweep) run(ctx context.Context, sources, targets []uint32) error {
-	s.reset()
+	if err := s.reset(ctx); err != nil {
+		return err
+	}
 	for _, source := range sources {
 		s.improve([]queue.Entry{{Node: source}}, 1)
 	}
@@ -83,9 +83,9 @@ func (s *sweep) run(ctx context.Context, sources, targets []uint32) error {
 	return nil
 }
 
-func (s *sweep) reset() {
-	if len(s.reached) > len(s.distances)/8 {
-		fillWith(s.distances, s.unreached)
+func (s *sweep) reset(ctx context.Context) (err error) {
+	if len(s.reached) == 0 || len(s.reached) > len(s.distances)/8 {
+		err = fillAll(ctx, s.distances, s.unreached)
 	} else {
 		for _, node := range s.reached {
 			s.distances[node] = s.unreached
@@ -93,6 +93,7 @@ func (s *sweep) reset() {
 	}
 	s.reached, s.farthest = s.reached[:0], 0
 	s.queue.Reset(s.width)
+	return err
 }
 
 // scan relaxes the arcs of the batch's nodes, but for those whose distance has

@@ -6,6 +6,7 @@ import (
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
+	"macrame/internal/par"
 	"macrame/subgraph"
 )
 
@@ -100,6 +101,11 @@ func fillWith[T any](values []T, value T) {
 	for done := 1; done < len(values); {
 		done += copy(values[done:], values[:min(done, 2048)])
 	}
+}
+
+// fillAll is fillWith for an array of all nodes, whose first touch can take long.
+func fillAll[T any](ctx context.Context, values []T, value T) error {
+	return par.For(ctx, len(values), 1<<19, func(_, lo, hi int) { fillWith(values[lo:hi], value) })
 }
 
 func checkNodes(g *subgraph.Graph, nodes ...uint32) error {

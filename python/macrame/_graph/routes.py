@@ -6,7 +6,7 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -20,7 +20,9 @@ from macrame._take import take
 from macrame._values import NodeValues
 from macrame.errors import InvalidTypeError, InvalidValueError
 
-Direction: TypeAlias = Literal["out", "in", "both"]
+Direction: TypeAlias = str
+"""One of "out", "in" and "both"."""
+
 Heuristic: TypeAlias = "Callable[[Any, Any], float] | Mapping[Any, float]"
 
 _DIRECTIONS = ("out", "in", "both")
