@@ -6,9 +6,10 @@ import argparse
 import importlib
 import pkgutil
 import sys
+import traceback
 
 from bench import memory, report, suites
-from bench.harness import CASES, is_ours, measure
+from bench.harness import CASES, Case, is_ours, measure
 
 
 def arguments() -> argparse.Namespace:
@@ -26,6 +27,20 @@ def arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def run(row: Case, options: argparse.Namespace) -> None:
+    contenders = {n: c for n, c in row.make().items() if is_ours(n) or not options.ours}
+    if not contenders:
+        print(f"{row.name}: skipped, since its data or its peer is missing")
+        return
+    result = measure(row, contenders, options.budget)
+    del contenders
+    if sys.platform == "linux" and (row.memory if options.memory is None else options.memory):
+        result.peak = {n: memory.peak_in_fresh_process(row.name, n) for n in result.median}
+    print(report.as_text(row.name, result), flush=True)
+    if options.record:
+        report.record(row.name, result)
+
+
 def main() -> None:
     options = arguments()
     for suite in pkgutil.iter_modules(suites.__path__):
@@ -33,23 +48,20 @@ def main() -> None:
     if options.peak_of:
         print(memory.peak_here(CASES[options.rows[0]].make()[options.peak_of]))
         return
+    failed = []
     for name, row in CASES.items():
         if not name.startswith(tuple(options.rows or [""])) or (row.large and not options.large):
             continue
         if options.list:
             print(name)
             continue
-        contenders = {n: c for n, c in row.make().items() if is_ours(n) or not options.ours}
-        if not contenders:
-            print(f"{name}: skipped, since its data or its peer is missing")
-            continue
-        result = measure(row, contenders, options.budget)
-        del contenders
-        if sys.platform == "linux" and (row.memory if options.memory is None else options.memory):
-            result.peak = {n: memory.peak_in_fresh_process(name, n) for n in result.median}
-        print(report.as_text(name, result), flush=True)
-        if options.record:
-            report.record(name, result)
+        try:
+            run(row, options)
+        except Exception:  # one disagreement should not cost the rest of a long run
+            traceback.print_exc()
+            failed.append(name)
+    if failed:
+        sys.exit(f"these rows failed: {failed}")
 
 
 if __name__ == "__main__":
