@@ -115,12 +115,16 @@ def frame_to_dijkstra(forms: Forms) -> Row:
     }
 
 
-def pair_row(forms: Forms, pairs: list[tuple[int, int]], weighted: bool) -> Row:
+def our_paths(g: mc.Subgraph, pairs: list[tuple[int, int]], weight: bool) -> Contender:
+    return Contender(
+        lambda: [g.shortest_path(a, b, weight=weight) for a, b in pairs],
+        lambda paths: [path.cost for path in paths],
+    )
+
+
+def pair_row(forms: Forms, pairs: list[tuple[int, int]]) -> Row:
     """Each contender finds the nodes of a path for each pair, and answers with the costs."""
     from networkit import distance
-
-    g, weight, other = forms.macrame(), None if weighted else False, forms.networkit(weighted)
-    kind = distance.BidirectionalDijkstra if weighted else distance.BidirectionalBFS
 
     def networkit(search: Any) -> list[tuple[float, Any]]:
         found = []
@@ -131,14 +135,13 @@ def pair_row(forms: Forms, pairs: list[tuple[int, int]], weighted: bool) -> Row:
         return found
 
     return {
-        "macrame": Contender(
-            lambda: [g.shortest_path(a, b, weight=weight) for a, b in pairs],
-            lambda paths: [path.cost for path in paths],
-        ),
+        "macrame": our_paths(forms.macrame(), pairs, weight=True),
         # One search object serves all pairs, with its arrays set up beforehand. It is
         # replaced each round, since one that has run some hundred times loses paths.
         "networkit": Contender(
-            networkit, lambda found: [cost for cost, _ in found], lambda: kind(other, 0, 1).run()
+            networkit,
+            lambda found: [cost for cost, _ in found],
+            lambda: distance.BidirectionalDijkstra(forms.networkit(), 0, 1).run(),
         ),
     }
 
@@ -150,22 +153,30 @@ def reachable_pairs(forms: Forms, count: int) -> list[tuple[int, int]]:
 
 @rows("paths/shortest-path", "social", "slashdot", "bremen", "tiny", calls=20)
 def shortest_path(forms: Forms) -> Row:
-    return pair_row(forms, reachable_pairs(forms, 20), weighted=True)
+    return pair_row(forms, reachable_pairs(forms, 20))
 
 
-@rows("paths/fewest-hops", "social", "bremen", calls=20)
+@rows("paths/fewest-hops", "slashdot", "bremen", calls=20)
 def fewest_hops(forms: Forms) -> Row:
-    return pair_row(forms, reachable_pairs(forms, 20), weighted=False)
+    """NetworKit's BidirectionalBFS, reused as in `pair_row`, did not return on such pairs."""
+    pairs, other = reachable_pairs(forms, 20), forms.igraph()
+    return {
+        "macrame": our_paths(forms.macrame(), pairs, weight=False),
+        "igraph": Contender(
+            lambda: [other.get_shortest_path(a, b) for a, b in pairs],
+            lambda paths: [len(path) - 1 for path in paths],
+        ),
+    }
 
 
 @rows("paths/shortest-path", "road", calls=4)
 def across_the_grid(forms: Forms) -> Row:
-    return pair_row(forms, reachable_pairs(forms, 4), weighted=True)
+    return pair_row(forms, reachable_pairs(forms, 4))
 
 
 @rows("paths/five-blocks", "road", calls=100)
 def five_blocks(forms: Forms) -> Row:
-    return pair_row(forms, [(a, a + 2003) for a in range(500, 900_000, 9000)], weighted=True)
+    return pair_row(forms, [(a, a + 2003) for a in range(500, 900_000, 9000)])
 
 
 @case("paths/astar-grid")
