@@ -80,6 +80,43 @@ func (l *Link) buildAdjacency(ctx context.Context) (built adjacency, err error) 
 	return built, err
 }
 
+// addChildren adds about so many children of the parents to set; shift must be 0.
+// Each worker has a range of the children to itself, since workers that write
+// all over one set spend their time handing its cache lines back and forth.
+func (a adjacency) addChildren(ctx context.Context, set, parents RowSet, expected int) error {
+	share := 64 * par.Blocks(len(set.words), min(par.Workers(ctx), expected/(4*grain)+1))
+	return par.For(ctx, set.size, max(share, 1), func(_, lo, hi int) {
+		var starts, ends [prefetchedLists]int
+		_ = par.Serial(ctx, len(parents.words), grain/64, func(from, to int) { // For reports a cancellation
+			parents.list(from, to, func(batch []uint32) {
+				for some := range slices.Chunk(batch, prefetchedLists) {
+					for i, parent := range some {
+						starts[i], ends[i] = 4*int(a.offsets[parent]), 4*int(a.offsets[parent+1])-1
+					}
+					mem.Prefetch(mem.Bytes(a.children), starts[:len(some)])
+					mem.Prefetch(mem.Bytes(a.children), ends[:len(some)])
+					for _, parent := range some {
+						set.addAlone(within(a.children[a.offsets[parent]:a.offsets[parent+1]], lo, hi))
+					}
+				}
+			})
+		})
+	})
+}
+
+// prefetchedLists is how many lists are asked into the cache at once.
+const prefetchedLists = 64
+
+// within returns those of the ascending rows that lie in [lo, hi).
+func within(rows []uint32, lo, hi int) []uint32 {
+	if len(rows) == 0 || int(rows[0]) >= lo && int(rows[len(rows)-1]) < hi {
+		return rows
+	}
+	first, _ := slices.BinarySearch(rows, uint32(lo))
+	end, _ := slices.BinarySearch(rows, uint32(hi))
+	return rows[first:end]
+}
+
 func (a adjacency) childrenOf(rows body, parent uint32) []uint32 {
 	list := parent >> a.shift
 	children := slices.Clip(a.children[a.offsets[list]:a.offsets[list+1]])

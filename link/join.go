@@ -41,7 +41,7 @@ func (l *Link) Take(ctx context.Context, columns ...*arrow.Chunked) ([]arrow.Arr
 
 // rowsFrom returns the parents of a run of children, which exist.
 func (l *Link) rowsFrom(first, count int) gather.Rows {
-	return gather.Rows{Len: count, Read: func(out []uint32, lo int) error {
+	return gather.Rows{Len: count, Rereadable: l.Form() == Packed, Read: func(out []uint32, lo int) error {
 		l.body.run(first+lo, out)
 		return nil
 	}}

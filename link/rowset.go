@@ -109,6 +109,13 @@ func (s RowSet) addAll(rows []uint32) {
 	s.addWord(at, word)
 }
 
+// addAlone adds rows whose words no other goroutine touches.
+func (s RowSet) addAlone(rows []uint32) {
+	for _, row := range rows {
+		s.words[row/64] |= 1 << (row % 64)
+	}
+}
+
 // addRange may run on several goroutines at once, if their ranges are disjoint.
 func (s RowSet) addRange(first, end int) {
 	if first == end {

@@ -27,11 +27,7 @@ func (l *Link) ChildrenOf(ctx context.Context, parents RowSet) (RowSet, error) {
 		return children, parents.batches(ctx, func(batch []uint32) { runs.addChildren(children, batch) })
 	}
 	if lists, ok := l.adjacency.Peek(); ok && lists.shift == 0 && count*lookupCost <= l.parents {
-		return children, parents.batches(ctx, func(batch []uint32) {
-			for _, parent := range batch {
-				children.addAll(lists.childrenOf(l.body, parent))
-			}
-		})
+		return children, lists.addChildren(ctx, children, parents, count*(l.linked/max(l.parents, 1)+1))
 	}
 	return children, l.scanFor(ctx, parents, children)
 }

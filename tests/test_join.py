@@ -229,7 +229,7 @@ def test_naming_the_keys():
         ({"on": "k", "suffix": ""}, mc.InvalidValueError, "two columns 'v'"),
         ({"on": "k", "suffix": None}, mc.InvalidTypeError, "suffix"),
         ({"on": "k", "duplicates": True}, mc.InvalidValueError, "'first'"),
-        ({"on": "v"}, mc.InvalidTypeError, "column 'v' has type bool"),
+        ({"on": "v"}, mc.InvalidTypeError, "column 'v' is bool"),
         ({"on": "f"}, mc.InvalidValueError, "'f'.*row 1 holds the float 2.5"),
         ({"on": np.arange(2)}, mc.MissingColumnError, "not in the table"),
     ],

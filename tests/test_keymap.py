@@ -165,3 +165,36 @@ def test_both_sides_need_as_many_columns():
 )
 def test_one_id(value, sent):
     assert key_in(value) == sent
+
+
+@pytest.mark.parametrize("values", [[b"a\0b", b"a\0c", b"a"], ["a\0b", "a\0c", "a"]])
+def test_numpy_text_is_not_cut_off_at_a_nul(values):
+    assert mc.KeyMap(np.array(values)).lookup(values).to_pylist() == [0, 1, 2]
+    assert mc.KeyMap(values).lookup(np.array(values)[::-2]).to_pylist() == [2, 0]
+
+
+@pytest.mark.parametrize("unit", ["Y", "M", "W", "D", "2D", "h", "m", "10s", "25ms"])
+def test_numpy_times_in_any_unit(unit):
+    times = np.array([1, 10, "NaT"], f"M8[{unit}]")
+    assert mc.KeyMap(times.astype("M8[ms]")).lookup(times).to_pylist() == [0, 1, None]
+
+
+def test_numpy_times_never_wrap_or_round():
+    keys = mc.KeyMap([dt.date(1970, 1, 2)])
+    assert keys.lookup(np.array([1, 2**32 + 1], "M8[D]")).to_pylist() == [0, None]
+    for times in np.array([2**62], "M8[D]"), np.array([1], "M8[ps]"):
+        with pytest.raises(mc.InvalidTypeError):
+            keys.lookup(times)
+
+
+@pytest.mark.parametrize("first", [None, 1, "text"])
+@pytest.mark.parametrize("kind", [list, iter, lambda values: pd.Series(values, dtype=object)])
+def test_endless_nesting_is_refused(first, kind):
+    forked, mapping, array, deep = [], {}, np.empty(1, object), ()
+    forked += [forked, forked]
+    mapping["itself"], array[0] = mapping, [array]
+    for _ in range(100_000):
+        deep = [deep]
+    for value in forked, mapping, array, deep:
+        with pytest.raises(mc.InvalidTypeError):
+            mc.KeyMap(kind([first, value]))

@@ -285,3 +285,26 @@ def test_flights(data):
     means = flights.group_by("tailnum").aggregate([("arr_delay", "mean")])
     expected = means["arr_delay_mean"].take(pc.index_in(planes["tailnum"], means["tailnum"]))
     assert by_plane.aggregate(flights["arr_delay"], "mean").equals(expected)
+
+
+def test_the_greatest_uint32_is_no_row():
+    rows = np.array([2**32 - 1], "u4")
+    with pytest.raises(mc.OutOfRangeError):
+        mc.Link.build(rows, 2)
+    with pytest.raises(mc.OutOfRangeError):
+        mc.Link.build([0], 2).children_of(rows)
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+def test_many_scattered_parents(threads):
+    """The sizes give each column a pass, and several workers a share of the adjacency."""
+    random, parents = np.random.default_rng(0), 1_100_000
+    rows = random.integers(0, parents, 4_500_000)
+    link, values = mc.Link.build(rows, parents), random.random(parents)
+    mask = random.random(parents) < 0.06
+    mc.set_threads(threads)
+    taken = link.take({"a": values, "b": -values})
+    assert np.array_equal(taken["a"], values[rows])
+    assert np.array_equal(taken["b"], -taken["a"])
+    link.backward(0)
+    assert np.array_equal(link.children_of(mask), np.flatnonzero(mask[rows]))

@@ -170,3 +170,30 @@ def test_setting_a_column_copies_the_frame(make):
         if make is pd.DataFrame:
             changed.iloc[0, :] = 0
     assert _frames.as_table(frame).to_pydict() == {"a": [1, 2], "b": [3, 4]}
+
+
+def test_sparse_integers_stay_exact():
+    assert take(pd.Series([2**60 + 1, 0], dtype="Sparse[int]"), [0, None])[0] == 2**60 + 1
+
+
+@pytest.mark.parametrize("array", [pd.Categorical(["b", "a"]), pd.array([1, None])])
+def test_pandas_arrays_come_back_as_such(array):
+    assert take(array, [1, None, 0]).equals(array.take([1, -1, 0], allow_fill=True))
+
+
+def test_python_durations_keep_their_nanoseconds():
+    assert _frames.as_column([pd.Timedelta(1), None]).cast("int64").to_pylist() == [1, None]
+
+
+def test_a_taken_frame_is_an_ordinary_one():
+    times = pd.date_range("2020", periods=3)
+    columns = {"n": [1, 2, 3], "s": list("abc"), "t": times, "d": times - times[0]}
+    others = {"z": times.tz_localize("CET"), "o": [{}, 1, "a"], "c": pd.Categorical(list("xyx"))}
+    frame = pd.DataFrame(columns | others).rename_axis(columns="field")
+    taken, expected = take(frame, [2, 0]), frame.iloc[[2, 0]].reset_index(drop=True)
+    pd.testing.assert_frame_equal(taken, expected)
+    for result in taken, expected:
+        result.iloc[0] = result.iloc[1]
+        result.columns.name = "other"
+    pd.testing.assert_frame_equal(taken.copy(), expected)
+    assert frame.columns.name == "field"

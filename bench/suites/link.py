@@ -79,6 +79,11 @@ def take(pair: Pair) -> Contenders:
     }
 
 
+def take_in(library: str, pair: Pair) -> Contenders:
+    """On small frames the cost is that of building one, so each library meets its own join."""
+    return {name: c for name, c in take(pair).items() if name.endswith(library)}
+
+
 def take_against_an_index(pair: Pair) -> Contenders:
     """Peers have kept the parent rows, at eight bytes a child."""
     payload, link = pair.parent.select(PAYLOAD), link_of(pair)
@@ -199,4 +204,6 @@ row("from_keys, sparse 64-bit keys", from_keys, tables.sparse)
 row("from_keys, 23-byte keys", from_keys, tables.strings, large=True)
 row("sum per parent, skewed", aggregate, join.skewed, goal=3, large=True)
 row("sum per parent, 1,000 rows", aggregate, partial(tables.sparse, 1000, 100), goal=1)
-row("take against a join, 1,000 rows", take, partial(tables.sparse, 1000, 100), goal=1)
+for library in "pandas", "polars", "pyarrow":
+    small = partial(take_in, library), partial(tables.sparse, 1000, 100)
+    row(f"take against a join, 1,000 rows, {library}", *small, goal=1)

@@ -37,6 +37,8 @@ type Rows struct {
 	// Read sets out to the rows from lo on. It is called once for each block,
 	// from any goroutine, and lo is a multiple of BlockRows.
 	Read func(out []uint32, lo int) error
+	// Rereadable lets Read be called again, where that costs less than keeping the rows.
+	Rereadable bool
 
 	list []uint32
 }
@@ -112,8 +114,8 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 		}
 		keepRows = keepRows || outputs[i].finish != nil
 	}
-	passes := inPasses(outputs)
-	if (keepRows || len(passes) > 1) && rows.Read != nil {
+	passes := inPasses(outputs, rows.Rereadable)
+	if (keepRows || len(passes) > 1 && !rows.Rereadable) && rows.Read != nil {
 		rows.list = mem.Raw[uint32](scratch, rows.Len)
 	}
 
@@ -126,7 +128,9 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 		if err != nil {
 			return nil, err
 		}
-		rows.Read = nil
+		if rows.list != nil {
+			rows.Read = nil
+		}
 	}
 	taken := make([]arrow.Array, len(columns))
 	for i, out := range outputs {
@@ -138,11 +142,12 @@ func Columns(ctx context.Context, columns []*arrow.Chunked, rows Rows) ([]arrow.
 }
 
 // inPasses groups neighbouring outputs whose sources fit the cache together. A
-// source that does not fit alone gains nothing from a pass of its own.
-func inPasses(outputs []output) (passes [][]output) {
+// source that does not fit alone gains too little from a pass of its own to pay
+// for keeping the rows.
+func inPasses(outputs []output, rereadable bool) (passes [][]output) {
 	start, bytes := 0, 0
 	for i, out := range outputs {
-		if out.sourceBytes > 2*cacheBytes {
+		if out.sourceBytes > 2*cacheBytes && !rereadable {
 			continue
 		}
 		if bytes > 0 && bytes+out.sourceBytes > cacheBytes {

@@ -32,8 +32,8 @@ func Numbers(ctx context.Context, rows Rows) (arrow.Array, error) {
 const AnySize = -1
 
 // FromColumn returns the rows that a column of integers names in a table of size
-// rows, null being NoRow. So is the value NoRow itself in a uint32 column.
-// Reading any other number is an error. The column is borrowed.
+// rows, null being NoRow. So is the value NoRow itself in a uint32 column, if
+// size is NoRow. Reading any other number is an error. The column is borrowed.
 func FromColumn(numbers *arrow.Chunked, size int) (Rows, error) {
 	id, located := numbers.DataType().ID(), column.Locate(numbers)
 	if id == arrow.UINT32 && uint(size) >= NoRow && numbers.NullN() == 0 && len(located.Chunks) == 1 {
@@ -65,7 +65,7 @@ var narrowers = map[arrow.Type]func(out []uint32, chunk arrow.Array, lo, positio
 
 // narrow converts a chunk from lo on, which is that position of its column.
 func narrow[T arrow.IntType | arrow.UintType](out []uint32, chunk arrow.Array, lo, position, size int) error {
-	limit, hasNoRow := min(uint64(size), NoRow), chunk.DataType().ID() == arrow.UINT32
+	limit, hasNoRow := min(uint64(size), NoRow), chunk.DataType().ID() == arrow.UINT32 && uint(size) >= NoRow
 	for i, number := range column.Values[T](chunk)[lo:][:len(out)] {
 		switch {
 		case uint64(number) < limit:

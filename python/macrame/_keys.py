@@ -15,7 +15,7 @@ from macrame._frames import (
     Table,
     as_column,
     as_frame,
-    cells_of,
+    columns_of,
     is_instance,
     is_table,
     labels_of,
@@ -53,7 +53,7 @@ def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray
     values = dtype.value_type if pa.types.is_dictionary(dtype) else dtype
     if not any(test(values) for test in _KEY_TYPES):
         raise InvalidTypeError(
-            f"{name} has type {values}, but keys and ids are integers, strings, binary, "
+            f"the type of {name} is {values}, but keys and ids are integers, strings, binary, "
             "dates or timestamps; cast it to one of these"
         )
     if not pa.types.is_floating(dtype):
@@ -106,8 +106,8 @@ def key_columns(data: Column | Table, name: str = "the keys") -> list[pa.Chunked
     if not is_table(data):
         return [key_column(data, name)]
     frame = as_frame(data, name)
-    labels = enumerate(labels_of(frame))
-    return [key_column(cells_of(frame, i), f"column {label!r} of {name}") for i, label in labels]
+    parts = zip(labels_of(frame), columns_of(frame), strict=True)
+    return [key_column(cells, f"column {label!r} of {name}") for label, cells in parts]
 
 
 def key_in(value: Any, name: str = "an id") -> Any:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import datetime
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from typing import Any
 
 import pyarrow as pa
 
 from macrame._frames.kinds import Column, Table, is_instance, is_table, is_view, library_of
+from macrame._frames.values import CONVERSION_ERRORS, from_values
 from macrame.errors import (
     InvalidTypeError,
     InvalidValueError,
     MacrameError,
     MissingColumnError,
 )
-
-_CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
 
 
 def as_column(
@@ -35,12 +33,12 @@ def as_column(
         raise InvalidTypeError(f"{name} must be a column, not {type(data).__name__}")
     try:
         array = (
-            _from_polars(data) if library_of(data) == "polars" else _from_values(data, nan_is_null)
+            _from_polars(data) if library_of(data) == "polars" else from_values(data, nan_is_null)
         )
     except MemoryError:
         raise
-    except _CONVERSION_ERRORS as error:
-        raise InvalidTypeError(f"{name} is not a column of one Arrow type: {error}") from None
+    except CONVERSION_ERRORS as error:
+        raise InvalidTypeError(f"{name} cannot be read as one Arrow type: {error}") from None
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
 
@@ -48,7 +46,7 @@ def _from_polars(series: Any) -> pa.ChunkedArray:
     import polars as pl
 
     if series.dtype == pl.Object:
-        return _from_values(series.to_list())
+        return from_values(series.to_list())
     if str(series.dtype) in ("Int128", "UInt128"):  # Arrow has neither
         low, high = series.min() or 0, series.max() or 0
         if low < -(2**63) or high >= (2**63 if low < 0 else 2**64):
@@ -63,54 +61,6 @@ def _from_polars(series: Any) -> pa.ChunkedArray:
     ):
         return pa.chunked_array(series)  # keeps chunks and views, so copies nothing
     return series.to_arrow()
-
-
-def _from_values(data: Any, nan_is_null: bool = True) -> pa.Array | pa.ChunkedArray:
-    if isinstance(data, Iterator):
-        data = list(data)
-    dtype: Any = getattr(data, "dtype", None)
-    if is_instance(dtype, "numpy", "dtype"):
-        if not dtype.isnative:
-            data = data.astype(dtype.newbyteorder("="))
-        if library_of(data) == "pandas":
-            data = data.to_numpy()
-        if dtype.kind in "iu" or (dtype.kind == "f" and not nan_is_null):
-            return pa.array(data)
-    elif is_instance(dtype, "pandas", "SparseDtype"):
-        data = data.to_numpy()
-    try:
-        array = pa.array(data, from_pandas=True)
-    except OverflowError:
-        array = pa.array(data, pa.uint64(), from_pandas=True)
-        _classes(data, array)
-    if dtype is not None and getattr(data, "dtype", dtype) != "object":
-        return array
-    if pa.types.is_temporal(array.type) or pa.types.is_binary(array.type):
-        classes = _classes(data, array)
-        if any(hasattr(found, "nanosecond") for found in classes) and array.type.unit == "us":
-            return _with_nanoseconds(data, array)
-    return array
-
-
-def _classes(values: Any, array: pa.Array) -> set[type]:
-    """Return the classes of Python values, or refuse a mix that pyarrow would round or recast."""
-    missing = ("NoneType", "NAType", "NaTType", *(("float", "float64") if array.null_count else ()))
-    classes = {found for found in set(map(type, values)) if found.__name__ not in missing}
-    families = (datetime.datetime, datetime.date, datetime.timedelta, str, float, bytes, int)
-    if len({next((f for f in families if issubclass(c, f)), None) for c in classes} - {None}) > 1:
-        raise TypeError("it mixes " + " and ".join(sorted(found.__name__ for found in classes)))
-    return classes
-
-
-def _with_nanoseconds(values: Any, coarse: pa.Array) -> pa.Array:
-    """Convert pandas' scalars again if microseconds, which pyarrow picks, lose anything."""
-    if not pa.types.is_timestamp(coarse.type):
-        return coarse
-    try:
-        fine = pa.array(values, pa.timestamp("ns", coarse.type.tz), from_pandas=True)
-        return coarse if coarse.cast(fine.type).equals(fine) else fine
-    except _CONVERSION_ERRORS:  # outside the range of nanoseconds
-        return coarse
 
 
 def as_frame(data: Table, name: str = "the table") -> Table:
@@ -131,7 +81,7 @@ def as_frame(data: Table, name: str = "the table") -> Table:
             return pa.table(data)
         except (MacrameError, MemoryError):
             raise
-        except _CONVERSION_ERRORS as error:
+        except CONVERSION_ERRORS as error:
             raise InvalidTypeError(f"{name} cannot be read as a table: {error}") from None
     frame = {
         label: cells if _is_sized_column(cells) else as_column(cells, f"column {label!r}")
@@ -171,6 +121,13 @@ def cells_of(frame: Table, position: int) -> Column:
     return frame[labels[position]] if by_label else frame.iloc[:, position]
 
 
+def columns_of(frame: Table) -> list[Column]:
+    """Return `cells_of` every position, at less cost."""
+    if isinstance(frame, dict) or library_of(frame) == "pandas":
+        return [cells for _, cells in frame.items()]
+    return list(frame.get_columns() if library_of(frame) == "polars" else frame.columns)
+
+
 def column_of(data: Table, wanted: object, role: str = "column") -> pa.ChunkedArray:
     """Return the column that a name or a position picks, converting no other."""
     frame = as_frame(data)
@@ -201,7 +158,10 @@ def as_table(data: Table, name: str = "the table") -> pa.Table:
     if isinstance(frame, (pa.Table, pa.RecordBatch)):
         return frame if isinstance(frame, pa.Table) else pa.Table.from_batches([frame])
     labels = labels_of(frame)
-    columns = [as_column(cells_of(frame, i), f"column {x!r}") for i, x in enumerate(labels)]
+    columns = [
+        as_column(cells, f"column {label!r}")
+        for label, cells in zip(labels, columns_of(frame), strict=True)
+    ]
     return pa.Table.from_arrays(columns, names=[str(label) for label in labels])
 
 

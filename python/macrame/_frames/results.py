@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
@@ -152,14 +154,7 @@ def assemble(
     """
     library = library_of(template)
     if library == "pandas":
-        import pandas as pd
-
-        if index is None:
-            index = pd.RangeIndex(len(columns[0]) if columns else 0)
-        arrays = {i: _for_pandas(cells, index) for i, cells in enumerate(columns)}
-        frame = pd.DataFrame(arrays, index=index, copy=False)
-        frame.columns = labels
-        return frame
+        return _pandas_frame(labels, columns, index)
     if library == "polars":
         import polars as pl
 
@@ -170,6 +165,35 @@ def assemble(
     if isinstance(template, pa.RecordBatch):
         return pa.RecordBatch.from_arrays([column_like(c, template) for c in columns], names)
     return pa.Table.from_arrays(columns, names)
+
+
+def _pandas_frame(labels: Sequence[Any], columns: Sequence[Column], index: Any) -> Any:
+    import numpy as np
+    import pandas as pd
+
+    if index is None:
+        index = pd.RangeIndex(len(columns[0]) if columns else 0)
+    from_blocks = _block_constructor()
+    if from_blocks is None or any(isinstance(cells, pd.Series) for cells in columns):
+        arrays = {i: _for_pandas(cells, index) for i, cells in enumerate(columns)}
+        frame = pd.DataFrame(arrays, index=index, copy=False)
+        frame.columns = labels
+        return frame
+    blocks = [
+        (cells[None] if isinstance(cells, np.ndarray) else cells, np.array([i], np.intp))
+        for i, cells in enumerate(columns)
+    ]
+    names = labels.view() if isinstance(labels, pd.Index) else pd.Index(labels, tupleize_cols=False)
+    return from_blocks(blocks, index.view(), names)
+
+
+@cache
+def _block_constructor() -> Any:
+    """Return the way of pandas 3 to make a frame without inspecting its arrays, or None."""
+    try:
+        return import_module("pandas.api.internals").create_dataframe_from_blocks
+    except ImportError:
+        return None
 
 
 def _for_pandas(cells: Any, index: Any) -> Any:

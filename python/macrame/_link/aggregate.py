@@ -13,8 +13,8 @@ from macrame._frames import (
     as_column,
     as_frame,
     assemble,
-    cells_of,
     column_like,
+    columns_of,
     is_instance,
     is_table,
     labels_of,
@@ -38,9 +38,9 @@ def aggregate(link: Handle, data: Column | Table, how: str, index: Any) -> Colum
         return result
     frame = as_frame(data)
     labels, columns = labels_of(frame), []
-    for position, label in enumerate(labels):
+    for label, cells in zip(labels, columns_of(frame), strict=True):
         try:
-            columns.append(_aggregate_column(link, cells_of(frame, position), how))
+            columns.append(_aggregate_column(link, cells, how))
         except MacrameError as error:
             raise type(error)(f"column {label!r}: {error}", **vars(error), column=label) from None
     return assemble(

@@ -77,7 +77,7 @@ class Link(Stored):
         children = key_columns(child_keys, "the child keys")
         if not isinstance(parent_keys, _keymap.KeyMap):
             parents = _keymap.build(key_columns(parent_keys, "the parent keys"), duplicates)
-        elif duplicates == "error":
+        elif _checks.choice("duplicates", duplicates, _keymap.DUPLICATES) == "error":
             parents = parent_keys._handle
         else:
             raise InvalidValueError("a KeyMap has settled its duplicates; pass duplicates= to it")

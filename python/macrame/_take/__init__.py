@@ -19,7 +19,7 @@ from macrame._frames import (
     as_column,
     as_frame,
     assemble,
-    cells_of,
+    columns_of,
     is_instance,
     is_table,
     labels_of,
@@ -57,11 +57,10 @@ def take_by(data: Column | Table, gather: Gather, index: Any = None) -> Column |
         (taken,) = take_columns([data], gather)
         return pandas_series(taken, data.name, index) if library_of(data) == "pandas" else taken
     frame = as_frame(data)
-    labels = labels_of(frame)
-    columns = take_columns([cells_of(frame, i) for i in range(len(labels))], gather)
+    columns = take_columns(columns_of(frame), gather)
     if library_of(frame) == "pandas":
         return assemble(frame, frame.columns, columns, index)
-    return _with_metadata(assemble(frame, labels, columns), frame)
+    return _with_metadata(assemble(frame, labels_of(frame), columns), frame)
 
 
 def take_columns(columns: Sequence[Column], gather: Gather) -> list[Column]:
@@ -91,6 +90,8 @@ def _plan(cells: Column) -> Plan:
         return plan_pandas(cells) if library == "pandas" else plan_polars(cells)
     if is_instance(cells, "numpy", "ndarray") and cells.ndim == 1:
         return plan_numpy(cells)
+    if is_instance(cells, "pandas.api.extensions", "ExtensionArray"):
+        return plan_pandas(pandas_series(cells))
     if isinstance(cells, (list, tuple, range)):
         return plan_list(cells)
     return plan_arrow(as_column(cells))
