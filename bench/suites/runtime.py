@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import os
 import signal
 import subprocess
@@ -32,6 +33,8 @@ print(time.perf_counter() - start)
 
 @case("runtime/import after pyarrow, and load the core", goal=None)
 def _() -> dict[str, Contender]:
+    compileall.compile_dir(mc.__path__[0], quiet=1)  # as installing does
+
     def run() -> SelfTimed:
         return SelfTimed(float(subprocess.check_output([sys.executable, "-c", IMPORT])), None)
 
