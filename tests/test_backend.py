@@ -101,6 +101,14 @@ def test_answers_equal_networkx(kind, seed):
         assert function(graph, **options, backend="macrame") == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiGraph])
+def test_ties_in_a_spanning_tree_fall_as_in_networkx(kind, seed):
+    graph = random_graph(kind, seed)
+    tree = nx.minimum_spanning_tree(graph, backend="macrame")
+    assert nx.utils.graphs_equal(tree, nx.minimum_spanning_tree(graph))
+
+
 @pytest.mark.parametrize("weight", [-1, None, float("nan"), Fraction(1, 3), 2**60, "far"], ids=str)
 def test_weights_that_it_cannot_honour_go_to_networkx(weight):
     graph = nx.DiGraph([(0, 1, {"weight": 1}), (1, 2, {"weight": weight})])
@@ -112,6 +120,24 @@ def test_a_declined_call_falls_back_under_a_priority():
     graph = nx.path_graph(3)
     with nx.config(backend_priority=["macrame"]):
         assert nx.betweenness_centrality(graph, endpoints=True, normalized=False)[1] == 3
+
+
+@pytest.mark.filterwarnings("ignore:Note. conversions")
+def test_changes_that_escape_the_cache_are_seen():
+    graph = nx.path_graph(3)
+    view = graph.subgraph([0, 1])
+    assert nx.dijkstra_path_length(graph, 0, 2, backend="macrame") == 2
+    graph[0][1]["weight"] = 7
+    assert nx.dijkstra_path_length(graph, 0, 2, backend="macrame") == 8
+    assert nx.is_connected(view, backend="macrame")
+    graph.remove_edge(0, 1)
+    assert not nx.is_connected(view, backend="macrame")
+
+
+def test_a_heuristic_that_could_mislead_goes_to_networkx():
+    graph = nx.DiGraph([(0, 1), (1, 2), (0, 2, {"weight": 3})])
+    with pytest.raises(NotImplementedError):
+        nx.astar_path(graph, 0, 2, lambda node, _: 5 * (node == 1), backend="macrame")
 
 
 def test_a_changed_graph_is_converted_again():

@@ -232,3 +232,16 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, name, cell, message):
     with pytest.raises(mc.MacrameError, match=message):
         mc.from_edges({"src": [1], "dst": [2], "note": [cell]}).write(tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "txt", "parquet", "graphml", "gml"])
+def test_attributes_do_not_take_roles_when_read_back(tmp_path, suffix):
+    table = {"a": [1], "b": [2], "to": ["x"], "from_id": [3], "weight": [5], "Type": ["Undirected"]}
+    mc.from_edges(table, "a", "b", weight=False).write(tmp_path / f"g.{suffix}")
+    g = mc.read_edges(tmp_path / f"g.{suffix}")
+    assert g.directed
+    assert not g.weighted
+    assert g.edges().to_pylist() == [
+        {"source": 1, "target": 2, "to_": "x", "from_id": 3, "weight_": 5, "Type": "Undirected"}
+        | {"row": 0}
+    ]

@@ -47,6 +47,11 @@ SPELLINGS = {
     "header in a comment": "# " + CLEAN.replace(",", " "),
     "empty rows": CLEAN.replace("\nBob", "\n\n  \n,,\nBob") + ",,\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "no-break spaces": CLEAN.replace("Ann,Bob", "Ann\u00a0,\u00a0Bob"),
+    "a rule under the header": CLEAN.replace("weight\n", "weight\n---,---,---\n"),
+    "psql": CLEAN.replace(",", " | ").replace("weight\n", "weight\n-----+-----+-----\n"),
+    "longer names": CLEAN.replace("source,target", "Source Node,ToNodeId"),
+    "networkx": "# trips\n" + "".join(f"{a} {b} {{'weight': {w}}}\n" for a, b, w in EDGES),
     "gzip under any name": gzip.compress(CLEAN.encode()),
 }
 
@@ -76,6 +81,11 @@ def test_spellings_of_one_table(read, spelling):
         ("Ann,Bob,n/a\nBob,Cy,2\n", [("Ann", "Bob", "n/a"), ("Bob", "Cy", "2")]),
         ("My graph of 2024\n1,2\n2,3\n", [(1, 2), (2, 3)]),
         ("source,target\n", []),
+        ("to_id,from_id\n1,2\n", [(2, 1)]),
+        ("src,dst\n1,2\n2,3\nNA,7\n#tag,1\n", [("1", "2"), ("2", "3"), ("NA", "7"), ("#tag", "1")]),
+        ("src,dst\nBP,Shell\nTotal,BP\n", [("BP", "Shell"), ("Total", "BP")]),
+        ("src,dst\nGenre: a,x\nGenre: b,y\n", [("Genre: a", "x"), ("Genre: b", "y")]),
+        ("1 2 {}\n2 3 {'weight': 4, 'by': 'a b'}\n", [(1, 2, 1, None), (2, 3, 4, "a b")]),
     ],
 )
 def test_ids_stay_as_written(read, text, expected):
@@ -94,6 +104,12 @@ def test_ids_stay_as_written(read, text, expected):
         ("src,dst\n1,2\n# 2,3\n", "line 3 .* comment", {"comment": "#"}, [(1, 2)]),
         ("src,dst\n# 1,a\n", "line 2 .* comment", {"comment": False}, [("# 1", "a")]),
         ("src,dst\n1.0,2\n2.0,1\n", "id_type=", {"id_type": "integer"}, [(1, 2), (2, 1)]),
+        ('src,dst\n"1,000",1000\n', "id_type=", {"id_type": "integer"}, [(1000, 1000)]),
+        ("src,dst\n1E+00,1\n", "id_type=", {"id_type": "integer"}, [(1, 1)]),
+        ("1 2\n#3 4\n2 3\n", "line 2 .* comment", {"comment": "#"}, [(1, 2), (2, 3)]),
+        ("a -> b\n", "target=2", {"target": 2}, [("a", "b", "->")]),
+        ("src,dst\na,b\nSum,c\n", "total", {"id_type": "string"}, [("a", "b"), ("Sum", "c")]),
+        ("6 6\n" + "1 6\n" * 6, "count the nodes", {"skip_lines": 1}, [(1, 6)] * 6),
         ("src,dst\n1,2\n\n3,\n", "line 4.*null", {"invalid": "drop"}, [(1, 2)]),
         ("a,b,c\n1,2,3\n", r"\['a', 'b', 'c'\]", {"source": "B", "target": "a"}, [(2, 1, 3)]),
         ("src,dst\né,b".encode("cp1252"), "encoding=", {"encoding": "cp1252"}, [("é", "b")]),
@@ -114,8 +130,19 @@ def test_doubt_names_the_option_that_settles_it(read, text, message, options, ex
         ("1 2\n2 3 5\n3 4 5\n", "line 1 .* 2 fields where the table has 3"),
         ('src,dst\na,"b\nc,d\n', "line 2 .* quote"),
         (CLEAN + "\nAnn,Zoë,#DIV/0!\n", "line 6.*#DIV/0!.*not a number"),
-        ("src,dst\n1,2\n2,3\nTotal,5\n", "line 4 is a total"),
-        ("src,dst\n1,2\nsrc,dst\n2,3\n", "line 3 repeats the header"),
+        ("src,dst\n1,2\n2,3\nTotal,3\nby,Ann\n", "line 4 .* is a total"),
+        (CLEAN + "Total,3 edges,1238.75\n", "line 5 .* is a total"),
+        ("src,dst\na,b\nSource: ONS, 2024\n", "line 3 .* is a note"),
+        ("1 2\n2 3\n(2 rows)\n", "line 3 .* is a note"),
+        ("src,dst\na,b\n\nMade by Ann, May\n", "line 4 .* like a note"),
+        ("Exported,2024-01-01\nbuyer,seller\n1,2\n2,3\n", "line 2 .* words"),
+        ("src,dst\n1,2\nsrc,dst\n2,3\n", "line 3 .* repeats the header"),
+        ("src,dst\na,b\n\ufeffsrc,dst\nb,c\n", "line 3 .* repeats the header"),
+        ("1,2;\n2,3;\n", "line 1 .* punctuation"),
+        ("0 1 0\n1 0 1\n0 1 0\n", "adjacency matrix"),
+        ("src,dst\n1.23457E+11,1.23458E+11\n", "line 2 .* rounded"),
+        ("src,dst,valid_from\n1,2,31-Jan-24\n", "line 2.* two digits"),
+        ("1 2 {}\n\n2 3 {'weight': f(1)}\n", "line 3 .* dict"),
         ("Source,Target,Type\n1,2,Directed\n2,3,Undirected\n", "mixes"),
         (b"PK\3\4....", "workbook"),
     ],
@@ -184,10 +211,27 @@ def test_attributes_are_typed_only_when_plain(read):
     ]
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        ("00501", "1.5"),
+        ("030 123 456", "555 123 456"),
+        ("10.100.200.201", "192.168.100.100"),
+        ("9007199254740993", "1.5"),
+        ("True", "1"),
+        ("Nan", "Nan"),
+    ],
+)
+def test_codes_are_not_numbers(read, values):
+    g = read("src,dst,code\n1,2,{}\n2,3,{}\n".format(*values))
+    assert g.edges()["code"].to_pylist() == list(values)
+
+
 def test_a_third_column_is_a_weight_only_if_said_so(read):
     assert not read("1 2 5\n").weighted
     assert read("1 2 5\n", weight=2).total_weight() == 5
     assert read("% asym posweighted\n% 1 2 2\n1 2 5\n").total_weight() == 5
+    assert read("% asym posweighted\n1 2 5\n", source=1, target=0).total_weight() == 5
     assert rows(read("1 2 60\n", time=2, time_unit="s"))[0][2].minute == 1
 
 

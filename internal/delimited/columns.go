@@ -78,8 +78,8 @@ func Untidy(ctx context.Context, values *arrow.Chunked, separator byte) (bool, e
 		data, start := c.data, c.offsets[0]
 		for _, end := range c.offsets[1:] {
 			// As signed bytes, those that are not ASCII come before the blanks.
-			if end > start && (int8(data[start]) <= '%' || data[end-1] <= ' ') {
-				if v := data[start:end]; v[0] <= ' ' || v[len(v)-1] <= ' ' || isRemark(v) || !utf8.RuneStart(v[0]) {
+			if end > start && (int8(data[start]) <= '%' || int8(data[end-1]) <= ' ') {
+				if v := data[start:end]; isPadded(v) || isRemark(v) || !utf8.RuneStart(v[0]) {
 					return true
 				}
 			}
@@ -87,6 +87,10 @@ func Untidy(ctx context.Context, values *arrow.Chunked, separator byte) (bool, e
 		}
 		return !utf8.Valid(c.ValueBytes())
 	})
+}
+
+func isPadded(v []byte) bool {
+	return v[0] <= ' ' || v[len(v)-1] <= ' ' || bytes.HasPrefix(v, noBreakSpace) || bytes.HasSuffix(v, noBreakSpace)
 }
 
 // Integers returns columns of strings as int64, or all as uint64 if that takes

@@ -8,6 +8,9 @@ import "bytes"
 // Blanks, as a separator, stands for any run of spaces and tabs.
 const Blanks = ' '
 
+// noBreakSpace pads cells that were pasted from a web page.
+var noBreakSpace = []byte("\u00a0")
+
 // Row is one record of delimited text.
 type Row struct {
 	Line   int      // where it starts, counted from 1
@@ -58,10 +61,31 @@ func (s *scanner) endsCell(at int) bool {
 func (s *scanner) endsRow() bool { return s.at == len(s.text) || isLineEnd(s.text[s.at]) }
 
 func (s *scanner) pastPadding(at int) int {
-	for at < len(s.text) && s.isPadding(s.text[at]) {
-		at++
+	for at < len(s.text) {
+		switch {
+		case s.isPadding(s.text[at]):
+			at++
+		case s.text[at] == noBreakSpace[0] && bytes.HasPrefix(s.text[at:], noBreakSpace):
+			at += len(noBreakSpace)
+		default:
+			return at
+		}
 	}
 	return at
+}
+
+func (s *scanner) withoutEndPadding(cell []byte) []byte {
+	for len(cell) > 0 {
+		switch last := cell[len(cell)-1]; {
+		case s.isPadding(last):
+			cell = cell[:len(cell)-1]
+		case last == noBreakSpace[1] && bytes.HasSuffix(cell, noBreakSpace):
+			cell = cell[:len(cell)-len(noBreakSpace)]
+		default:
+			return cell
+		}
+	}
+	return cell
 }
 
 // next reads a row into row, reusing its cells. An empty line has none.
@@ -102,10 +126,7 @@ func (s *scanner) cell(row *Row) []byte {
 		end++
 	}
 	s.at = s.pastPadding(end)
-	for end > start && s.isPadding(s.text[end-1]) {
-		end--
-	}
-	return s.text[start:end]
+	return s.withoutEndPadding(s.text[start:end])
 }
 
 // closingQuote returns the end of the quoted cell at start, or start if the

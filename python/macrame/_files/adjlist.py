@@ -22,8 +22,7 @@ def is_evident(head: Head) -> bool:
 
 
 def read(source: Source, options: Options) -> Contents:
-    lines = pc.split_pattern_regex(pa.array([source.text()], pa.large_string()), r"\r\n?|\n")
-    lines = pc.ascii_trim_whitespace(lines.flatten()[options.skip_lines :])
+    lines = source.lines()[options.skip_lines :]
     lines = lines.filter(pc.match_substring_regex(lines, r"^([^#%]|[#%][^\s#%])"))
     words = pc.ascii_split_whitespace(lines)
     firsts, others = pc.list_element(words, 0), pc.list_slice(words, 1)

@@ -8,11 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._files import dates
+from macrame._files.formats import refusal
 from macrame._native import call
 from macrame.errors import FormatError, InvalidValueError
 
-_FLOAT_ID = r"^-?\d+(\.0+|\.\d+[eE]\+\d+)$"
-_NUMERIC_START = re.compile(r"[-+−]?([.,]?\d|(?i:nan|inf))")
+CODE = r"^([-+]?0\d|-?\d{16,}$|\d+(\.\d+){3}$)"
+"""Digits that a float would not keep: 00501, a long serial number, an IP address."""
+
+_FORMATTED_ID = r"^-?(\d+(\.0+|(\.\d+)?[eE]\+\d+)|0|[1-9]\d?\d?(,\d{3})*)$"
+_NUMERIC_START = re.compile(r"[-+−]?([.,]?\d|nan|NaN|[iI]nf)")
 
 
 def _spelling(point: str, thousands: str) -> str:
@@ -42,13 +46,19 @@ def ids(*columns: pa.ChunkedArray, id_type: str | None) -> list[pa.ChunkedArray]
         return whole
     if id_type == "integer":
         return [_whole_numbers(column) for column in columns]
-    # A frame's column turns into floats once it has held a null, and is then written so.
-    floats = [
-        c for c in columns if re.match(_FLOAT_ID, first_value(c)) and _all_match(c, _FLOAT_ID)
+    # A frame's column turns into floats once it has held a null, and a spreadsheet may
+    # format one column of ids and not the other.
+    formatted = [
+        c
+        for c in columns
+        if re.match(_FORMATTED_ID, first_value(c))
+        and not integers(c)
+        and _all_match(c, _FORMATTED_ID)
     ]
-    if id_type is None and floats and any(first_value(c) and integers(c) for c in columns):
+    if id_type is None and formatted and any(first_value(c) and integers(c) for c in columns):
+        odd = first_value(formatted[0].filter(pc.invert(pc.ascii_is_decimal(formatted[0]))))
         raise FormatError(
-            f"one column has ids like {first_value(floats[0])!r} and another has integers; "
+            f"one column has ids like {odd!r} and another has integers; "
             'pass id_type="integer" if they name the same nodes, or else id_type="string"'
         )
     return list(columns)
@@ -56,7 +66,8 @@ def ids(*columns: pa.ChunkedArray, id_type: str | None) -> list[pa.ChunkedArray]
 
 def _whole_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
-        return column.cast(pa.decimal128(38, 0)).cast(pa.int64())
+        plain = pc.replace_substring_regex(column, r",(\d{3})\b", r"\1")
+        return plain.cast(pa.decimal128(38, 0)).cast(pa.int64())
     except pa.ArrowInvalid as error:
         raise FormatError(f"an id is not a 64-bit integer: {error}") from None
 
@@ -81,23 +92,16 @@ def numbers(
     misfit = {mark: pc.index(fit, False).as_py() for mark, fit in fits.items()}
     marks = [mark for mark, row in misfit.items() if row < 0]
     if not marks:
-        raise _refusal(
+        raise refusal(
             column, name, max(misfit.values()), "is not a number, or not spelled like the others"
         )
     if len(marks) > 1:
         marked = pc.match_substring_regex(plain, "," if point_is_usual else "[.,]")
         if (row := pc.index(marked, True).as_py()) >= 0:
             doubt = 'could hold a decimal or a thousands mark; pass decimal="." or decimal=","'
-            raise _refusal(column, name, row, doubt)
+            raise refusal(column, name, row, doubt)
     plain = pc.replace_substring(plain, "," if marks[0] == "." else ".", "")
     return pc.replace_substring(plain, ",", ".").cast(pa.float64())
-
-
-def _refusal(column: pa.ChunkedArray, name: str, row: int, problem: str) -> InvalidValueError:
-    value = column[row].as_py()
-    return InvalidValueError(
-        f"{value[:60]!r} in column {name!r} {problem}", column=name, row=row, value=value
-    )
 
 
 def first_value(column: pa.ChunkedArray) -> str:
@@ -116,13 +120,14 @@ def attribute(
         return whole[0]
     first = first_value(column)
     try:
-        if first.lower() in ("true", "false"):
+        if first.lower() in ("true", "false") and pc.all(pc.ascii_is_alpha(column)).as_py():
             return column.cast(pa.bool_())
         if dates.looks_like_date(first):
             return dates.as_attribute(column, day_first)
         # Digits alone that are not an integer's are a code: 00501, +4930123456.
-        if _NUMERIC_START.match(first) and not _all_match(column, r"^[-+]?\d+$"):
-            return numbers(column, "", decimal, sep)
+        if _NUMERIC_START.match(first) and not _all_match(column, r"^[-+]?[\d ]+$"):
+            is_code = pc.any(pc.match_substring_regex(column, CODE)).as_py()
+            return column if is_code else numbers(column, "", decimal, sep)
     except (pa.ArrowInvalid, InvalidValueError):
         pass
     return column

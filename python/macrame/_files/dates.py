@@ -9,13 +9,14 @@ from typing import TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from macrame.errors import InvalidValueError
+from macrame._files.formats import refusal
 
 _Named: TypeAlias = "list[tuple[str, pa.ChunkedArray]]"
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"((?i:{'|'.join(_MONTHS)}))[a-zA-Z]*\.?"
 _YEAR_LAST = r"^(?P<a>\d\d?)(?P<mark>[/.-])(?P<b>\d\d?)[/.-](\d{4})"
+_SHORT_YEAR = r"^\d\d?[/.-](\d\d?|[a-zA-Z]{3})[/.-]\d\d( |$)"
 _REWRITES = {
     r"^(\d{4})[/.-](\d\d?)[/.-](\d\d?)": r"\1-\2-\3",
     rf"^(\d\d?)[ .-]+{_MONTH}[ ,-]+(\d{{4}})": r"\3-\2-\1",
@@ -45,14 +46,8 @@ def _find_day_first(columns: _Named) -> bool:
         if pc.any(pc.or_(pc.greater(a, 12), dotted)).as_py():
             return True
         if doubt is None and (row := pc.index(pc.not_equal(a, b), True).as_py()) >= 0:
-            value = column[row].as_py()
-            doubt = InvalidValueError(
-                f"{value!r} in column {name!r} could start with its day or its month; "
-                "pass day_first=True or day_first=False",
-                column=name,
-                row=row,
-                value=value,
-            )
+            problem = "could start with its day or its month; pass day_first=True or False"
+            doubt = refusal(column, name, row, problem)
     if doubt:
         raise doubt
     return True
@@ -62,6 +57,9 @@ def in_iso(columns: _Named, day_first: bool | None) -> list[pa.ChunkedArray]:
     """Return the columns in ISO 8601. A value that is no known spelling of a date stays."""
     if all(pc.all(pc.match_substring_regex(c, _ISO), min_count=0).as_py() for _, c in columns):
         return [column for _, column in columns]
+    for name, column in columns:
+        if (row := pc.index(pc.match_substring_regex(column, _SHORT_YEAR), True).as_py()) >= 0:
+            raise refusal(column, name, row, "has a year of two digits; write it with four")
     if day_first is None:
         day_first = _find_day_first(columns)
     return [_rewritten(column, day_first) for _, column in columns]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from macrame.errors import FileError, MacrameError, MissingFileError
+from macrame.errors import FileError, InvalidValueError, MacrameError, MissingFileError
 
 SUFFIXES = {
     "csv": (".csv",),
@@ -66,6 +66,14 @@ def by_name(path: str) -> tuple[str | None, str | None]:
         suffix = os.path.splitext(stem)[1]
     fallback = "konect" if re.match(r"out\.", name) else None
     return next((f for f, known in SUFFIXES.items() if suffix in known), fallback), codec
+
+
+def refusal(column: pa.ChunkedArray, name: str, row: int, problem: str) -> InvalidValueError:
+    """Return the error for one cell of text."""
+    value = column[row].as_py()
+    return InvalidValueError(
+        f"{value[:60]!r} in column {name!r} {problem}", column=name, row=row, value=value
+    )
 
 
 @contextlib.contextmanager

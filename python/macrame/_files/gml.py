@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 from macrame._checks import optional_module
 from macrame._files import cells, markup
 from macrame._files.formats import Contents, Options
-from macrame._files.properties import ids_look_like_integers, property_contents
+from macrame._files.properties import attribute_columns, ids_look_like_integers, property_contents
 from macrame._files.source import Source
 from macrame._files.write import edges_of
 from macrame._graph import Subgraph
-from macrame._interop.records import keys_of
 from macrame.errors import FormatError, MissingColumnError
 
 _SPECIAL = r'[^ -~]|[&"]'  # GML is ASCII
@@ -52,22 +51,10 @@ def _flat(record: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _column(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowException, OverflowError):  # GML has no types, so they may be mixed
-        return pa.array([None if value is None else str(value) for value in values])
-
-
-def _columns(records: list[dict[str, Any]], source: Source) -> dict[str, pa.Array]:
-    keys = keys_of(records)
-    source.admit(8 * len(keys) * len(records))
-    return {key: _column([record.get(key) for record in records]) for key in keys}
-
-
 def read(source: Source, options: Options) -> Contents:
     parsed = _parse(source)
-    nodes = _columns([_flat(data) | {"id": node} for node, data in parsed.nodes.items()], source)
+    records = [_flat(data) | {"id": node} for node, data in parsed.nodes.items()]
+    nodes = attribute_columns(records, source)
     nodes.setdefault("id", pa.array([], pa.int64()))
     key = options.node_id or parsed.graph.get("id_key")
     if key is None:
@@ -83,7 +70,7 @@ def read(source: Source, options: Options) -> Contents:
     edges = list(parsed.edges(data=True))
     place = {node: i for i, node in enumerate(parsed)}
     ends = [ids.take(pa.array([place[edge[end]] for edge in edges], pa.int64())) for end in (0, 1)]
-    attributes = _columns([_flat(edge[2]) for edge in edges], source)
+    attributes = attribute_columns([_flat(edge[2]) for edge in edges], source)
     return property_contents([ids, *ends], nodes, attributes, parsed.is_directed(), options)
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 
 from macrame._files import cells, markup
 from macrame._files.formats import Contents, Options
+from macrame._files.source import Source
 from macrame._graph import Subgraph
-from macrame._interop.records import labelled
+from macrame._interop.records import keys_of, labelled
 
 
 def property_contents(
@@ -20,16 +22,34 @@ def property_contents(
     options: Options,
 ) -> Contents:
     """Return the contents for the ids of the nodes, the sources and the targets."""
+    nodes = labelled({"node": ids[0]}, node_attributes)
+    arguments = {"source": 0, "target": 1, "nodes": nodes, "node_id": 0, "directed": directed}
+    return Contents(weighed_edges(ids[1:], edge_attributes, options), arguments)
+
+
+def weighed_edges(
+    ends: Sequence[pa.ChunkedArray], edge_attributes: Mapping[str, pa.Array], options: Options
+) -> pa.Table:
     wanted, attributes = options.roles["weight"], dict(edge_attributes)
     for name, column in attributes.items():
         if name == wanted or (wanted is None and name.lower() == "weight"):
             weights = cells.numbers(pa.chunked_array([column]), name, options.decimal)
             # Gephi and NetworkX leave out a weight of 1.
             attributes[name] = weights.fill_null(1) if markup.is_number(weights.type) else weights
-    nodes = labelled({"node": ids[0]}, node_attributes)
-    edges = labelled({"source": ids[1], "target": ids[2]}, attributes)
-    arguments = {"source": 0, "target": 1, "nodes": nodes, "node_id": 0, "directed": directed}
-    return Contents(edges, arguments)
+    return labelled({"source": ends[0], "target": ends[1]}, attributes)
+
+
+def attribute_columns(records: Sequence[Mapping[str, Any]], source: Source) -> dict[str, pa.Array]:
+    keys = keys_of(records)
+    source.admit(8 * len(keys) * len(records))
+    return {key: _column([record.get(key) for record in records]) for key in keys}
+
+
+def _column(values: list[Any]) -> pa.Array:
+    try:
+        return pa.array(values)
+    except (pa.ArrowException, OverflowError):  # no type is declared, so they may be mixed
+        return pa.array([None if value is None else str(value) for value in values])
 
 
 def ids_look_like_integers(graph: Subgraph) -> bool:

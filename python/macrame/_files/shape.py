@@ -15,6 +15,8 @@ from macrame.errors import FormatError
 _SEPARATORS = ("\t", ";", "|", ",", BLANKS)
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|\.\d+)([eE][-+]?\d+)?")
 _FIGURE = re.compile(r"[-+]?\.?\d[-+\d.,:/ eETZ]*")  # a number, a date or a time
+_RULE = re.compile(r"[+:| ]*[-=]{3}[-=+:| ]*")
+_END_SUFFIX = re.compile(r"_?((node|vertex)(_?id)?|id)$")
 
 
 class Shape(NamedTuple):
@@ -45,7 +47,7 @@ def find(head: Head, options: Options) -> Shape:
     separators = [options.sep] if options.sep else [s for s in _SEPARATORS if s in head.text]
     if not options.sep and "\t" in separators and BLANKS not in separators:
         separators.append(BLANKS)
-    splits = {sep: head.rows(sep, comment) for sep in separators or [","]}
+    splits = {sep: _without_rules(head.rows(sep, comment)) for sep in separators or [","]}
     if options.comment is not None:
         splits = {sep: [r._replace(remark=False) for r in rows] for sep, rows in splits.items()}
     if options.header is not False:
@@ -61,12 +63,44 @@ def find(head: Head, options: Options) -> Shape:
     return _without_named_header(sep, tables[sep], options)
 
 
+def _without_rules(rows: list[Row]) -> list[Row]:
+    """Drop the lines of dashes above and below a header. Further down they are for `Body`."""
+
+    def is_rule(row: Row) -> bool:
+        return not any(row.quoted) and all(_RULE.fullmatch(c) for c in row.cells if c)
+
+    return [row for row in rows[:3] if not is_rule(row)] + rows[3:]
+
+
+def ends_by_longer_names(cells: Sequence[str]) -> dict[str, int]:
+    """Return the places of both ends if their names are usual but for a word such as "id".
+
+    >>> ends_by_longer_names(["ToNodeId", "from id"]), ends_by_longer_names(["from_date", "to"])
+    ({'source': 1, 'target': 0}, {})
+    """
+    names = list(map(loosely, cells))
+    places = {}
+    for end in ("source", "target"):
+        stems = [i for i, n in enumerate(names) if _is_usual(_END_SUFFIX.sub("", n[:40]), end)]
+        best = [i for i in stems if _is_usual(names[i], end)] or stems
+        if len(best) != 1:
+            return {}
+        places[end] = best[0]
+    return places
+
+
+def _is_usual(name: str, end: str) -> bool:
+    return _columns.find([name], end) is not None
+
+
 def _names_both_ends(cells: Sequence[str], roles: Mapping[str, Any]) -> bool:
+    if roles["source"] is None and roles["target"] is None and ends_by_longer_names(cells):
+        return True
     names = set(map(loosely, cells))
     return all(
         loosely(roles[end]) in names
         if isinstance(roles[end], str)
-        else any(_columns.find([name], end) is not None for name in names)
+        else any(_is_usual(name, end) for name in names)
         for end in ("source", "target")
     )
 
@@ -83,9 +117,8 @@ def _without_comment_mark(row: Row) -> Row:
 def _under_named_header(sep: str, rows: list[Row], options: Options) -> Shape | None:
     """Return the table below the first row that names a source and a target column."""
     for i, row in enumerate(rows):
-        header = row if _names_both_ends(row.cells, options.roles) else None
-        if header is None or (row.remark and not row.cells[0].lstrip("#% \t")):
-            header = _without_comment_mark(row)
+        plain = not row.remark and _names_both_ends(row.cells, options.roles)
+        header = row if plain else _without_comment_mark(row)
         if not _names_both_ends(header.cells, options.roles):
             continue
         above = [r for r in rows[:i] if not r.remark]

@@ -9,6 +9,7 @@ import stat
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from macrame.errors import FileError, FormatError, InvalidValueError, LimitError
 
@@ -126,3 +127,8 @@ class Source:
             return str(self.read(), "utf-8-sig")
         except UnicodeError:
             raise not_text() from None
+
+    def lines(self) -> pa.Array:
+        """Return each line without the blanks around it."""
+        whole = pa.array([self.text()], pa.large_string())
+        return pc.ascii_trim_whitespace(pc.split_pattern_regex(whole, r"\r\n?|\n").flatten())

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._columns import edge_roles
-from macrame._files import adjlist, cells, dates, shape
+from macrame._files import adjlist, cells, dates, edgelist, shape, strays
 from macrame._files.formats import Contents, Options
 from macrame._files.markup import FORMULA
 from macrame._files.rows import Body, Head, Row
@@ -26,13 +26,14 @@ _TIMES = ("valid_from", "valid_to", "time")
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b[ \t]*(\w*)")
 _SNAP_UNDIRECTED = re.compile(r"#\s*undirected graph", re.IGNORECASE)
 _FRACTION = re.compile(r"-?\d+\.\d+([eE][-+]?\d+)?")
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
 def read(source: Source, options: Options) -> Contents:
     head = Head(source, options.skip_lines)
     if options.header is None and options.sep is None and adjlist.is_evident(head):
         return adjlist.read(source, options)
+    if not options.header and edgelist.is_evident(head):
+        return edgelist.read(source, options)
     found = shape.find(head, options)
     names, arguments = _names(found, head, options)
     roles = _roles(names, found, options.roles)
@@ -63,7 +64,9 @@ def read(source: Source, options: Options) -> Contents:
         vars(error)["line"] = body.line_of(vars(error)["row"])
         raise
     edges = pa.table(columns, names=names)
-    _refuse_strays(edges, roles, found, body)
+    ends = [roles[end] for end in _ENDS]
+    as_written = options.id_type == "string" or textual.issuperset(ends)
+    strays.refuse(edges, ends, found, body, options, as_written)
     edges = _without_direction(edges, roles, arguments, options)
     return Contents(edges, arguments | roles, body.line_of)
 
@@ -86,8 +89,8 @@ def _names(found: shape.Shape, head: Head, options: Options) -> tuple[list[str],
         ], declared
     if options.roles["source"] is None and options.roles["target"] is None:
         names[:2] = _ENDS
-        if konect and konect[2] not in ("", "unweighted", "dynamic"):
-            names[2:4] = ("weight", "time")[: found.width - 2]
+    if konect and konect[2] not in ("", "unweighted", "dynamic"):
+        names[2:4] = ("weight", "time")[: found.width - 2]
     return names, declared
 
 
@@ -100,6 +103,8 @@ def _roles(names: list[str], found: shape.Shape, picked: Mapping[str, Any]) -> d
             picks[role] = column_index(loose, shape.loosely(pick), role)
         elif isinstance(pick, str):
             picks[role] = column_index(names, pick, role)
+    if found.header and picks["source"] is None and picks["target"] is None:
+        picks |= shape.ends_by_longer_names(names)
     labels = [
         plain if plain in picks else name.strip() if found.header else i
         for i, (name, plain) in enumerate(zip(names, loose, strict=True))
@@ -112,6 +117,9 @@ def _float_columns(sample: Sequence[Row], roles: Mapping[str, int], textual: set
     """Return the columns that pyarrow may as well parse while it reads."""
     fractions = {
         i for row in sample for i, cell in enumerate(row.cells) if _FRACTION.fullmatch(cell)
+    }
+    fractions -= {
+        i for row in sample for i, cell in enumerate(row.cells) if re.match(cells.CODE, cell)
     }
     weight = {roles["weight"]} if "weight" in roles else set()
     others = {place for role, place in roles.items() if role != "weight"}
@@ -134,7 +142,7 @@ def _typed(
     options: Options,
 ) -> list[pa.ChunkedArray]:
     ends = [roles[end] for end in _ENDS]
-    id_type = options.id_type or (None if textual.isdisjoint(ends) else "string")
+    id_type = options.id_type or ("string" if textual.issuperset(ends) else None)
     typed = dict(zip(ends, cells.ids(*(columns[i] for i in ends), id_type=id_type), strict=True))
     if (i := roles.get("weight")) is not None:
         typed[i] = cells.numbers(columns[i], names[i], options.decimal, found.sep)
@@ -158,37 +166,12 @@ def _typed(
     return [typed[i] for i in range(len(columns))]
 
 
-def _refuse_strays(
-    edges: pa.Table, roles: Mapping[str, int], found: shape.Shape, body: Body
-) -> None:
-    """Refuse a header or a total that was read as an edge, where the other ids give it away."""
-    ends = [edges.column(roles[end]) for end in _ENDS]
-    if ends[0].type != pa.string() or len(edges) < 2:
-        return
-    if found.doubtful:
-        words = [end[0].as_py() for end in ends if not shape.is_figure(end[0].as_py() or "0")]
-        if words and all(pc.index(end[1:], word).as_py() < 0 for end in ends for word in words):
-            line = found.rows[0].line
-            raise FormatError(
-                f"line {line} ({found.sep.join(found.rows[0].cells)[:60]!r}) could be the header "
-                "or an edge; pass header=True or header=False",
-                line=line,
-            )
-    if _TOTAL.fullmatch(ends[0][-1].as_py() or "") and cells.integers(*(e[:-1] for e in ends)):
-        line = body.line_of(len(edges) - 1)
-        raise FormatError(f"line {line} is a total, not an edge; delete it", line=line)
-    if found.header and shape.is_figure(ends[0][0].as_py() or ""):
-        row = pc.index(ends[0], found.header.cells[roles["source"]]).as_py()
-        if row > 0 and ends[1][row].as_py() == found.header.cells[roles["target"]]:
-            line = body.line_of(row)
-            raise FormatError(f"line {line} repeats the header; delete it", line=line)
-
-
 def _without_direction(
     edges: pa.Table, roles: dict[str, int], arguments: dict[str, Any], options: Options
 ) -> pa.Table:
-    """Move a column that says Directed or Undirected into `arguments`."""
-    for i, (name, column) in enumerate(zip(edges.column_names, edges.columns, strict=True)):
+    """Move the last column that says Directed or Undirected into `arguments`."""
+    for i in reversed(range(edges.num_columns)):
+        name, column = edges.field(i).name, edges.column(i)
         if (
             name.title() not in DIRECTION_COLUMNS
             or i in roles.values()
@@ -196,6 +179,7 @@ def _without_direction(
         ):
             continue
         kinds = {str(kind).lower() for kind in column.unique()[:8].to_pylist()}
+        kinds = {"directed" if kind == "none" and len(kinds) > 1 else kind for kind in kinds}
         if kinds == {"directed", "undirected"} and options.directed is None:
             raise FormatError("it mixes directed and undirected edges; pass directed=True or False")
         if kinds in ({"directed"}, {"undirected"}):

@@ -21,14 +21,24 @@ def write(graph: Subgraph, sink: pa.NativeFile, format: str) -> None:
     elif format == "konect":
         weights = "weighted" if graph.weighted else "unweighted"
         opening = f"% {'asym' if graph.directed else 'sym'} {weights}\n% "
-    elif not graph.directed:
-        taken = [name.title() for name in edges.column_names]
+    taken = [name.title() for name in edges.column_names]
+    # An attribute under such a name must not be taken for the graph's direction.
+    if (not opening and not graph.directed) or _has_directions(edges):
         name = next((n for n in DIRECTION_COLUMNS if n not in taken), DIRECTION_COLUMNS[0])
-        edges = edges.append_column(name, pa.repeat("Undirected", len(edges)))
+        direction = "Directed" if graph.directed else "Undirected"
+        edges = edges.append_column(name, pa.repeat(direction, len(edges)))
     sink.write(f"{opening}{sep.join(map(_name, edges.column_names))}\n".encode())
     for batch in markup.batches(edges):
         fields = list(map(_field, batch.columns, batch.column_names))
         markup.write_lines(sink, pc.binary_join_element_wise(*fields, sep, null_handling="replace"))
+
+
+def _has_directions(edges: pa.Table) -> bool:
+    return any(
+        name.title() in DIRECTION_COLUMNS
+        and pc.any(pc.ends_with(markup.as_text(column, name), "directed", ignore_case=True)).as_py()
+        for name, column in zip(edges.column_names, edges.columns, strict=True)
+    )
 
 
 def _name(name: str) -> str:

@@ -113,7 +113,11 @@ def minimum_spanning_tree(
     G: Converted, weight: Any = "weight", algorithm: str = "kruskal", ignore_nan: bool = False
 ) -> Any:
     decline_if(algorithm != "kruskal" or G.is_directed(), "other algorithms than Kruskal's")
-    kept = G.graph(weight, signed=True).minimum_spanning_forest().edges()["row"].to_pylist()
+    listed = G.graph(weight, signed=True).edges()
+    # Ranks for weights settle ties as NetworkX does, by the order of the edges.
+    ranks = pc.rank(listed["row" if weight is None else "weight"], tiebreaker="first")
+    ranked = from_edges(listed.select([0, 1]).append_column("weight", ranks), directed=False)
+    kept = ranked.minimum_spanning_forest().edges()["row"].to_pylist()
     edges = list(G.original.edges(data=True, **({"keys": True} if G.is_multigraph() else {})))
     tree = G.original.__class__()
     tree.graph.update(G.original.graph)

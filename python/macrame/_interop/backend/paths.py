@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from typing import Any
 
 import networkx as nx
@@ -32,40 +33,46 @@ __all__ = [
 ]
 
 
-def _counts_in_integers(G: Converted, weight: Any) -> bool:
-    return weight is None or bool(pa.types.is_integer(G.weights(weight).type))
+_ROUNDING = 1e-12
 
 
-def _lengths(
-    G: Converted, sources: Iterable[Any], cutoff: Any, weight: Any, direction: Direction = "out"
-) -> dict[Any, Any]:
-    """Return the distances from the nearest source, ascending."""
-    starts, graph = list(map(G.number, sources)), G.graph(weight)
+def _measure(
+    G: Converted, cutoff: Any, weight: Any, direction: Direction = "out"
+) -> Callable[[Iterable[Any]], dict[Any, Any]]:
+    """Return a function that gives the distances from the nearest of some sources, ascending."""
+    graph, whole, _ = G.weighed(weight)
     decline_if(not isinstance(cutoff, int | float | None) or not (cutoff or 0) >= 0, "this cutoff")
     cutoff = None if cutoff == math.inf else cutoff
-    if weight is None:
-        found = graph.bfs(starts, None if cutoff is None else math.floor(cutoff), direction)
-    else:
-        found = graph.dijkstra(starts, cutoff, direction)
-    nodes, lengths, *_ = found.to_arrow().sort_by(found.name).columns
-    if _counts_in_integers(G, weight):
-        lengths = lengths.cast(pa.int64())
-    return dict(zip(G.named(nodes.to_pylist()), lengths.to_pylist(), strict=True))
+
+    def lengths_from(sources: Iterable[Any]) -> dict[Any, Any]:
+        starts = list(map(G.number, sources))
+        if weight is None:
+            found = graph.bfs(starts, None if cutoff is None else math.floor(cutoff), direction)
+        else:
+            found = graph.dijkstra(starts, cutoff, direction)
+        nodes, lengths, *_ = found.to_arrow().sort_by(found.name).columns
+        lengths = lengths.cast(pa.int64()) if whole else lengths
+        return dict(zip(G.named(nodes.to_pylist()), lengths.to_pylist(), strict=True))
+
+    return lengths_from
 
 
 def _route(
     G: Converted, source: Any, target: Any, weight: Any, heuristic: Any = None
 ) -> tuple[Any, list[Any]]:
-    ends, graph = (G.number(source, "Source"), G.number(target, "Target")), G.graph(weight)
-    if heuristic is None:
-        path = graph.shortest_path(*ends)
-    else:
-        path = graph.astar(*ends, lambda node, _: heuristic(G.nodes[node], target))
+    ends = G.number(source, "Source"), G.number(target, "Target")
+    graph, whole, _ = G.weighed(weight)
+    path = graph.shortest_path(*ends)
     if path is None:
         raise nx.NetworkXNoPath(f"No path between {source} and {target}.")
-    # With a heuristic that overestimates, the answer depends on the order of the search.
-    decline_if(heuristic and heuristic(source, target) > path.cost, "an inadmissible heuristic")
-    return int(path.cost) if _counts_in_integers(G, weight) else path.cost, G.named(path.nodes)
+    nodes = G.named(path.nodes)
+    if heuristic is not None:
+        # A* is sure to match this length only if it never overestimates along this path.
+        steps = path.table()["weight"].to_pylist() if graph.weighted else [1] * path.hops
+        for node, left in zip(reversed(nodes), accumulate(steps[::-1], initial=0), strict=True):
+            fits = 0 <= heuristic(node, target) <= left * (1 + _ROUNDING)
+            decline_if(not fits, "an inadmissible heuristic")
+    return int(path.cost) if whole else path.cost, nodes
 
 
 def _route_to_any(G: Converted, source: Any, target: Any, weight: Any) -> tuple[Any, list[Any]]:
@@ -75,21 +82,24 @@ def _route_to_any(G: Converted, source: Any, target: Any, weight: Any) -> tuple[
     return _route(G, source, target, weight)
 
 
-def single_source_shortest_path_length(G: Converted, source: Any, cutoff: Any = None) -> Any:
+def _hops(G: Converted, cutoff: Any) -> Callable[[Iterable[Any]], dict[Any, Any]]:
     decline_if(isinstance(cutoff, float) and math.isfinite(cutoff) and cutoff % 1, "this cutoff")
-    return _lengths(G, [source], cutoff, None)
+    return _measure(G, cutoff, None)
+
+
+def single_source_shortest_path_length(G: Converted, source: Any, cutoff: Any = None) -> Any:
+    return _hops(G, cutoff)([source])
 
 
 def all_pairs_shortest_path_length(G: Converted, cutoff: Any = None) -> Iterator[Any]:
-    if G.nodes:  # to decline now, not at the first step
-        single_source_shortest_path_length(G, G.nodes[0], cutoff)
-    return ((node, _lengths(G, [node], cutoff, None)) for node in G.nodes)
+    lengths_from = _hops(G, cutoff)
+    return ((node, lengths_from([node])) for node in G.nodes)
 
 
 def single_source_dijkstra_path_length(
     G: Converted, source: Any, cutoff: Any = None, weight: Any = "weight"
 ) -> Any:
-    return _lengths(G, [source], cutoff, weight)
+    return _measure(G, cutoff, weight)([source])
 
 
 def multi_source_dijkstra_path_length(
@@ -97,15 +107,14 @@ def multi_source_dijkstra_path_length(
 ) -> Any:
     if not sources:
         raise ValueError("sources must not be empty")
-    return _lengths(G, sources, cutoff, weight)
+    return _measure(G, cutoff, weight)(sources)
 
 
 def all_pairs_dijkstra_path_length(
     G: Converted, cutoff: Any = None, weight: Any = "weight"
 ) -> Iterator[Any]:
-    if G.nodes:  # to decline now, not at the first step
-        _lengths(G, G.nodes[:1], cutoff, weight)
-    return ((node, _lengths(G, [node], cutoff, weight)) for node in G.nodes)
+    lengths_from = _measure(G, cutoff, weight)
+    return ((node, lengths_from([node])) for node in G.nodes)
 
 
 def dijkstra_path(G: Converted, source: Any, target: Any, weight: Any = "weight") -> Any:
@@ -178,9 +187,9 @@ def shortest_path_length(
     if source is None and target is None:
         return all_pairs_dijkstra_path_length(G, weight=weight)
     if source is None:
-        return _lengths(G, [target], None, weight, "in")
+        return _measure(G, None, weight, "in")([target])
     if target is None:
-        return _lengths(G, [source], None, weight)
+        return _measure(G, None, weight)([source])
     return (_route if weight is None else _route_to_any)(G, source, target, weight)[0]
 
 

@@ -71,8 +71,8 @@ def betweenness_centrality(
     seed: Any = None,
 ) -> dict[Any, float]:
     decline_if(endpoints, "endpoints")
-    decline_if(G.lightest(weight) <= 0, "betweenness with weights of zero or less")
-    graph = G.graph(weight)
+    graph, _, lightest = G.weighed(weight)
+    decline_if(lightest == 0, "betweenness with weights of zero")
     if k is None or k == len(G.nodes):
         return G.by_node(graph.betweenness(weight=weight is not None, normalized=bool(normalized)))
     decline_if(k < 2 or _SCALES_SAMPLES_DIFFERENTLY, "k=1, or any k before NetworkX 3.5")
