@@ -67,6 +67,11 @@ def test_personalization_takes_ids_or_odds_in_any_form():
     assert ring.pagerank(0, pd.Series([2]).array) == {1: 0, 2: 1}
 
 
+def test_personalization_takes_one_id():
+    g = mc.from_edges([("ab", "a"), ("a", "b")])
+    assert g.pagerank(personalization="ab") == g.pagerank(personalization=["ab"])
+
+
 def test_pagerank_that_cannot_converge_is_an_error():
     ring = mc.from_edges([(node, (node + 1) % 1500) for node in range(1500)])
     with pytest.raises(mc.ConvergenceError, match="iterations") as caught:

@@ -3,6 +3,7 @@ import gc
 import pickle
 import random
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -123,6 +124,17 @@ def test_kinds():
 def test_ids_of_every_kind_find_their_values(ids):
     cores = mc.from_edges({"source": ids[:1], "target": ids[1:]}).core_number()
     assert {node: cores[node] for node in cores} == dict.fromkeys(ids.to_pylist(), 1)
+
+
+def test_ids_are_never_taken_for_values(g):
+    cores = g.core_number()
+    for convert in (np.array, np.mean, lambda values: pd.DataFrame({"core": values})):
+        with pytest.raises(mc.InvalidTypeError, match="to_pandas"):
+            convert(cores)
+    assert pd.Series(cores).to_dict() == CORES
+    assert pd.DataFrame(index=["x", "a"]).assign(core=cores)["core"].tolist() == [1, 2]
+    assert pd.Series(["x", "a"]).map(cores).tolist() == [1, 2]
+    assert list(g.subgraph(cores.top(2))) == ["a", "b"]
 
 
 def test_partition(g):

@@ -143,6 +143,12 @@ func init() {
 		}
 		return column.WithNulls(costs, validity), nil
 	})
+	// (rows, columns) → the positions in such a table, column by column
+	register("paths.transposition", func(c *Call) (any, error) {
+		rows, columns := c.Arg(0).Int(), c.Arg(1).Int()
+		positions, err := algo.Transposition(c.Context(rows*columns), rows, columns)
+		return column.Of(positions), err
+	})
 	// (graph, sources, targets, paired) → [source ids, target ids], aligned with paths.distances
 	register("paths.pairs", func(c *Call) (any, error) {
 		g, sources, targets := c.Arg(0).Graph(), valuesOf[uint32](c.Arg(1)), valuesOf[uint32](c.Arg(2))

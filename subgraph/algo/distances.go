@@ -3,11 +3,14 @@ package algo
 import (
 	"context"
 	"math"
+	"slices"
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
 	"macrame/internal/progress"
+	"macrame/link/gather"
+	"macrame/link/group"
 	"macrame/subgraph"
 )
 
@@ -16,48 +19,98 @@ const MaxPairs = math.MaxInt32
 
 // Distances returns the cost of the cheapest path from each source to each
 // target, a row of targets for each source, with +Inf where there is no path.
-// The sources are searched in parallel, each until it has found all targets.
+//
+// The sources are searched in parallel, each until it has found all targets. So
+// for many sources and few targets, swap them, travel the other way, and read
+// the result in the order of Transposition.
 func Distances(ctx context.Context, g *subgraph.Graph, sources, targets []uint32, travel Travel) ([]float64, error) {
 	if err := checkPairs(g, sources, targets, false); err != nil {
 		return nil, err
 	}
 	if len(targets) == 1 {
-		return routeEach(ctx, g, len(sources), travel, func(i int) (uint32, uint32) { return sources[i], targets[0] })
+		return PairedDistances(ctx, g, sources, slices.Repeat(targets, len(sources)), travel)
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	a, err := arcsOf(ctx, scratch, g, travel)
+	ctx, workers := par.Fix(ctx)
+	s, err := newSurvey(ctx, scratch, g, travel, workers)
 	if err != nil || len(targets) == 0 {
 		return nil, err
 	}
-	costs := mem.Raw[float64](mem.Of(ctx), len(sources)*len(targets))
-	ctx, workers := par.Fix(ctx)
-	floods, sweeps := make([]*flood, workers), make([]*sweep, workers)
-	alone, meter := par.WithWorkers(ctx, 1), progress.Start(ctx, len(sources))
-	return costs, par.Try(ctx, len(sources), 1, func(worker, i, _ int) (err error) {
+	costs, meter := mem.Raw[float64](mem.Of(ctx), len(sources)*len(targets)), progress.Start(ctx, len(sources))
+	return costs, par.Try(ctx, len(sources), 1, func(worker, i, _ int) error {
 		defer meter.Add(1)
-		row := costs[i*len(targets):][:len(targets)]
-		if a.weights != nil {
-			if sweeps[worker] == nil {
-				sweeps[worker] = newSweep(scratch, a, infinite)
+		return s.costsTo(ctx, worker, sources[i], targets, costs[i*len(targets):][:len(targets)])
+	})
+}
+
+// Transposition returns the positions in a table of rows by columns, column by column.
+func Transposition(ctx context.Context, rows, columns int) ([]uint32, error) {
+	if rows < 0 || columns < 0 || float64(rows)*float64(columns) > MaxPairs {
+		return nil, fault.New(fault.Limit, "a table of %d by %d distances is past the limit of %d", rows, columns, MaxPairs)
+	}
+	positions := mem.Raw[uint32](mem.Of(ctx), rows*columns)
+	return positions, par.For(ctx, columns, stride/(rows+1)+1, func(_, lo, hi int) {
+		for column := lo; column < hi; column++ {
+			for row := range rows {
+				positions[column*rows+row] = uint32(row*columns + column)
 			}
-			return sweeps[worker].costsTo(ctx, sources[i], targets, row)
 		}
-		if floods[worker] == nil {
-			if floods[worker], err = newFlood(alone, scratch, g, travel.Direction); err != nil {
-				return err
-			}
-		}
-		return floods[worker].costsTo(sources[i], targets, row)
 	})
 }
 
 // PairedDistances is Distances from each source to the target at the same position.
+// A pair is searched from both ends, but many pairs of one source together cost
+// no more than a few searches of the whole graph.
 func PairedDistances(ctx context.Context, g *subgraph.Graph, sources, targets []uint32, travel Travel) ([]float64, error) {
 	if err := checkPairs(g, sources, targets, true); err != nil {
 		return nil, err
 	}
-	return routeEach(ctx, g, len(sources), travel, func(i int) (uint32, uint32) { return sources[i], targets[i] })
+	scratch := mem.NewArena()
+	defer scratch.Release()
+	ctx, workers := par.Fix(ctx)
+	inner := mem.With(ctx, scratch)
+	s, err := newSurvey(ctx, scratch, g, travel, workers)
+	if err == nil && len(sources) > 1 {
+		err = s.prepareBackward(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	offsets, order, err := pairsBySource(inner, sources, g.NodeCount())
+	if err != nil {
+		return nil, err
+	}
+	ends, err := gather.Slice(inner, targets, order)
+	if err != nil {
+		return nil, err
+	}
+	costs, found := mem.Raw[float64](mem.Of(ctx), len(order)), mem.Raw[float64](scratch, len(order))
+	meter := progress.Start(ctx, len(order))
+	// A block is one pair, and the first of a run does the work of all.
+	return costs, par.Try(ctx, len(order), 1, func(worker, first, _ int) error {
+		source, end := sources[order[first]], first+1
+		if offsets != nil {
+			if end = int(offsets[source+1]); first != int(offsets[source]) {
+				return nil
+			}
+		}
+		defer meter.Add(end - first)
+		err := s.routeAll(ctx, worker, source, ends[first:end], found[first:end])
+		for at := first; at < end; at++ {
+			costs[order[at]] = found[at]
+		}
+		return err
+	})
+}
+
+// pairsBySource returns the run of positions that each node is the source of.
+// A few pairs stay in order and get no offsets, which take time for every node.
+func pairsBySource(ctx context.Context, sources []uint32, nodes int) (offsets, order []uint32, err error) {
+	if len(sources) <= 32 {
+		return nil, AllNodes(ctx, len(sources)), nil
+	}
+	return group.ByKey(ctx, sources, nodes)
 }
 
 // Pairs returns the source and the target of each value of Distances, or of
@@ -80,59 +133,15 @@ func checkPairs(g *subgraph.Graph, sources, targets []uint32, paired bool) error
 	if paired && len(sources) != len(targets) {
 		return fault.New(fault.InvalidValue, "%d sources cannot be paired with %d targets", len(sources), len(targets))
 	}
-	if pairs := float64(len(sources)) * float64(len(targets)); !paired && pairs > MaxPairs {
+	pairs := float64(len(sources))
+	if !paired {
+		pairs *= float64(len(targets))
+	}
+	if pairs > MaxPairs {
 		return fault.New(fault.Limit, "%.0f distances are more than the %d that one call returns; ask for fewer at a time", pairs, MaxPairs)
 	}
 	if err := checkNodes(g, sources...); err != nil {
 		return err
 	}
 	return checkNodes(g, targets...)
-}
-
-func routeEach(ctx context.Context, g *subgraph.Graph, count int, travel Travel, pair func(int) (source, target uint32)) ([]float64, error) {
-	scratch := mem.NewArena()
-	defer scratch.Release()
-	r, err := newRouter(ctx, scratch, g, travel)
-	if err == nil && count > 1 {
-		err = r.prepareBackward(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	costs := mem.Raw[float64](mem.Of(ctx), count)
-	onHeap, meter := mem.With(ctx, nil), progress.Start(ctx, count)
-	return costs, par.Try(ctx, count, 1, func(_, i, _ int) error {
-		defer meter.Add(1)
-		source, target := pair(i)
-		path, err := r.route(onHeap, source, target)
-		if costs[i] = math.Inf(1); path != nil {
-			costs[i] = path.Cost
-		}
-		return err
-	})
-}
-
-func (s *sweep) costsTo(ctx context.Context, source uint32, targets []uint32, costs []float64) error {
-	if err := s.run(ctx, []uint32{source}, targets); err != nil {
-		return err
-	}
-	for i, target := range targets {
-		if s.distances[target] == infinite {
-			return errDistanceOverflow()
-		}
-		costs[i] = math.Float64frombits(min(s.distances[target], infinite))
-	}
-	return nil
-}
-
-func (f *flood) costsTo(source uint32, targets []uint32, costs []float64) error {
-	if err := f.run([]uint32{source}, noNode-1, targets); err != nil {
-		return err
-	}
-	for i, target := range targets {
-		if costs[i] = float64(f.depths[target]); f.depths[target] == noNode {
-			costs[i] = math.Inf(1)
-		}
-	}
-	return nil
 }

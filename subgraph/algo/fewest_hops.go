@@ -17,7 +17,7 @@ type hopSearch struct {
 	next  uint64 // the Value of the next node found from the source
 	depth uint64 // and of the next level found from the target
 	arena *mem.Arena
-	pace  pacer
+	pace  *pacer
 
 	// The arc at which the best path passes from one side to the other.
 	from, to uint32
@@ -26,11 +26,11 @@ type hopSearch struct {
 const hopBehind = 1 << 62
 
 // fewestHops returns the nodes of the path, or nil.
-func (r *router) fewestHops(ctx context.Context, scratch *mem.Arena, ends pathEnds) (nodes []uint32, err error) {
+func (r *router) fewestHops(ctx context.Context, pace *pacer, scratch *mem.Arena, ends pathEnds) (nodes []uint32, err error) {
 	if ends.source == ends.target {
 		return []uint32{ends.source}, nil
 	}
-	s := hopSearch{found: sparse.NewTable(scratch, ends.nodeCount), next: 1, depth: hopBehind + 1, arena: scratch, pace: pacer{ctx: ctx}, from: noNode}
+	s := hopSearch{found: sparse.NewTable(scratch, ends.nodeCount), next: 1, depth: hopBehind + 1, arena: scratch, pace: pace, from: noNode}
 	s.found.Insert(ends.source).Value = 0
 	s.found.Insert(ends.target).Value = hopBehind
 	ahead, behind := []uint32{ends.source}, []uint32{ends.target}
@@ -58,11 +58,11 @@ func (r *router) fewestHops(ctx context.Context, scratch *mem.Arena, ends pathEn
 			return nil, err
 		}
 	}
-	if nodes, err = followTags(&s.pace, scratch, &s.found, nil, s.from, ends.source); err != nil {
+	if nodes, err = followTags(s.pace, scratch, &s.found, nil, s.from, ends.source); err != nil {
 		return nil, err
 	}
 	slices.Reverse(nodes)
-	return followTags(&s.pace, scratch, &s.found, nodes, s.to, ends.target)
+	return followTags(s.pace, scratch, &s.found, nodes, s.to, ends.target)
 }
 
 // stepAhead returns the next level from the source with the count of its arcs.

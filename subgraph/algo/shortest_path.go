@@ -26,7 +26,7 @@ func ShortestPath(ctx context.Context, g *subgraph.Graph, source, target uint32,
 	if err != nil {
 		return nil, err
 	}
-	return r.route(ctx, source, target)
+	return r.route(ctx, &pacer{ctx: ctx}, source, target)
 }
 
 // oneWayArcs is how many arcs a search scans before it is worth building the
@@ -55,15 +55,16 @@ func (r *router) prepareBackward(ctx context.Context) (err error) {
 	return err
 }
 
-// route may be called from several goroutines once prepareBackward has been.
-func (r *router) route(ctx context.Context, source, target uint32) (*Path, error) {
+// route counts its work on pace. It may be called from several goroutines once
+// prepareBackward has been.
+func (r *router) route(ctx context.Context, pace *pacer, source, target uint32) (*Path, error) {
 	scratch := mem.NewArena()
 	defer scratch.Release()
 	search := r.cheapest
 	if r.forward.weights == nil || source == target {
 		search = r.fewestHops
 	}
-	nodes, err := search(ctx, scratch, pathEnds{source, target, r.g.NodeCount()})
+	nodes, err := search(ctx, pace, scratch, pathEnds{source, target, r.g.NodeCount()})
 	if err != nil {
 		return nil, err
 	}
@@ -76,16 +77,16 @@ func (r *router) route(ctx context.Context, source, target uint32) (*Path, error
 type meeting struct {
 	ahead, behind *front
 	bound         float64 // the cost of a known path, with room for rounding
-	pace          pacer
+	pace          *pacer
 }
 
 // roundingRoom exceeds the relative error of two sums of 2³² weights.
 const roundingRoom = 1 + 0x1p-19
 
 // cheapest returns the nodes of the path, or nil.
-func (r *router) cheapest(ctx context.Context, scratch *mem.Arena, ends pathEnds) ([]uint32, error) {
+func (r *router) cheapest(ctx context.Context, pace *pacer, scratch *mem.Arena, ends pathEnds) ([]uint32, error) {
 	ahead, behind := newFront(scratch, r.forward, ends.source), newFront(scratch, r.forward, ends.target)
-	m := meeting{ahead, behind, math.Inf(1), pacer{ctx: ctx}}
+	m := meeting{ahead, behind, math.Inf(1), pace}
 	allowance := 2048 + (ends.nodeCount+len(r.forward.Nodes))/16
 	for ahead.advance() && ahead.heap.Top().Key <= ahead.labels.Value(ends.target) {
 		side, other := ahead, behind
@@ -102,6 +103,7 @@ func (r *router) cheapest(ctx context.Context, scratch *mem.Arena, ends pathEnds
 			}
 		}
 		if side.nextScanned()+other.scanned > allowance {
+			pace.work += r.g.Size()
 			return r.cheapestBySweep(ctx, scratch, ends)
 		}
 		if err := m.settle(side, other); err != nil {

@@ -73,15 +73,15 @@ func (a *arcs) beyond(distance uint64, arc uint32) uint64 {
 
 // pacer looks at a context once for each stride of work.
 type pacer struct {
-	ctx  context.Context
-	work int
+	ctx          context.Context
+	work, looked int // all work so far, and that at the last look
 }
 
 func (p *pacer) spend(work int) error {
-	if p.work += work; p.work < stride {
+	if p.work += work; p.work-p.looked < stride {
 		return nil
 	}
-	p.work = 0
+	p.looked = p.work
 	return p.ctx.Err()
 }
 

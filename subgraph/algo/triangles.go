@@ -13,7 +13,7 @@ import (
 // O(edges^1.5) at worst.
 func Triangles(ctx context.Context, g *subgraph.Graph) ([]int64, error) {
 	counts := mem.Raw[int64](mem.Of(ctx), g.NodeCount())
-	return counts, triangle.Count(ctx, g.BySource(), false, func(node int, _, links uint64) {
+	return counts, triangle.Count(ctx, g, false, func(node int, _, links uint64) {
 		counts[node] = int64(links)
 	})
 }
@@ -25,7 +25,7 @@ func Triangles(ctx context.Context, g *subgraph.Graph) ([]int64, error) {
 func Clustering(ctx context.Context, g *subgraph.Graph, directed bool) ([]float64, error) {
 	directed = directed && g.Directed()
 	shares := mem.Raw[float64](mem.Of(ctx), g.NodeCount())
-	return shares, triangle.Count(ctx, g.BySource(), directed, func(node int, neighbors, links uint64) {
+	return shares, triangle.Count(ctx, g, directed, func(node int, neighbors, links uint64) {
 		if !directed {
 			links *= 2
 		}

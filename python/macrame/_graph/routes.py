@@ -26,6 +26,8 @@ Direction: TypeAlias = str
 Heuristic: TypeAlias = "Callable[[Any, Any], float] | Mapping[Any, float]"
 
 _DIRECTIONS = ("out", "in", "both")
+_REVERSED = {"out": "in", "in": "out", "both": "both"}
+_FEW_SOURCES = 32
 _SINGLE_IDS = (int, str, bytes, bytearray, memoryview)
 
 
@@ -124,7 +126,7 @@ class RouteMethods(GraphBase):
 
         There is a row for each source with each target, in the order given; without `targets`,
         with every node. `paired=True` instead matches the two lists position by position.
-        The sources are searched on all cores, or shared among the workers of `executor`.
+        The searches run on all cores, or are shared among the workers of `executor`.
 
         >>> import macrame as mc
         >>> mc.from_edges([(1, 2), (2, 3)]).distances([1, 3], [2, 3]).to_pydict()
@@ -135,21 +137,28 @@ class RouteMethods(GraphBase):
             ends = call("centrality.sources", self._handle, None)
         else:
             ends = self._several(targets)
-        search = partial(_distances, direction=_direction(direction), paired=paired)
+        way = _direction(direction)
         pairs = call("paths.pairs", self._handle, starts, ends, paired)
+        # Chosen here, so that an executor's shares all search the same way.
+        backward = not paired and len(starts) > max(_FEW_SOURCES, 2 * len(ends))
+        if backward:
+            starts, ends, way = ends, starts, _REVERSED[way]
+        search = partial(_distances, direction=way, paired=paired)
         if executor is None:
             costs = search(self._handle, self._weighting(weight), starts, ends)
         else:
             task = search if paired else partial(search, targets=ends)
             shared = [starts, ends] if paired else [starts]
             costs = pa.concat_arrays(list(run_shared(executor, self, weight, task, shared)))
+        if backward:
+            costs = take(costs, call("paths.transposition", len(starts), len(ends)))
         return pa.table([*pairs, costs], names=["source", "target", "distance"])
 
     def _start(self, source: Any) -> int | pa.Array:
-        return self._numbers(source) if _is_several(source) else self._number(source)
+        return self._numbers(source) if is_several(source) else self._number(source)
 
     def _several(self, nodes: Any) -> pa.Array:
-        if _is_several(nodes):
+        if is_several(nodes):
             return self._numbers(nodes)
         return pa.array([self._number(nodes)], pa.uint32())
 
@@ -174,7 +183,8 @@ def _direction(direction: Any) -> str:
     return _checks.choice("direction", direction, _DIRECTIONS)
 
 
-def _is_several(nodes: Any) -> bool:
+def is_several(nodes: Any) -> bool:
+    """Tell a collection of ids from one id."""
     return not isinstance(nodes, _SINGLE_IDS) and isinstance(nodes, Iterable)
 
 

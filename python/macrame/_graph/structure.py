@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow as pa
 from macrame import _checks
 from macrame._frames import Column, as_column, is_instance
 from macrame._graph.base import GraphBase, Weight
+from macrame._graph.routes import is_several
 from macrame._native import call
 from macrame._take import take
 from macrame._values import NodeValues, Partition
@@ -104,7 +105,7 @@ class StructureMethods(GraphBase):
     def pagerank(
         self,
         damping: float = 0.85,
-        personalization: Mapping[Any, float] | Iterable[Any] | None = None,
+        personalization: Any = None,
         tol: float = 1e-9,
         iterations: int | None = None,
         *,
@@ -112,8 +113,8 @@ class StructureMethods(GraphBase):
     ) -> NodeValues:
         """Return each node's PageRank. The ranks sum to 1.
 
-        `personalization` says where jumps land: evenly on some ids, or by a mapping from id to
-        odds. It runs until a step changes the ranks by at most `tol` in all, and raises
+        `personalization` says where jumps land: on one id, evenly on several, or by a mapping from
+        id to odds. It runs until a step changes the ranks by at most `tol` in all, and raises
         `ConvergenceError` if none does; or it takes exactly `iterations` steps.
 
         >>> import macrame as mc
@@ -141,7 +142,8 @@ class StructureMethods(GraphBase):
                 "a Series of numbers could hold ids or odds; "
                 "pass personalization=series.to_dict() for odds, or series.array for ids"
             )
-        return self._numbers(personalization), None
+        ids = personalization if is_several(personalization) else [personalization]
+        return self._numbers(ids), None
 
     def triangles(self) -> NodeValues:
         """Return the number of triangles at each node, ignoring directions and repeats."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pyarrow as pa
 
@@ -104,6 +104,13 @@ class NodeValues(Mapping[Any, Any]):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
+    def __array__(self, *args: object, **options: object) -> NoReturn:
+        # NumPy and pandas would otherwise iterate, and quietly take the ids for the values.
+        raise InvalidTypeError(
+            f"a {self._title()} holds both ids and values; use to_pandas() for a Series of "
+            "the values by id, or list() for the ids"
+        )
+
     def to_pandas(self) -> Any:
         """Return a pandas Series indexed by id."""
         pandas = _checks.optional_module("pandas")
@@ -150,7 +157,10 @@ class NodeValues(Mapping[Any, Any]):
     def __repr__(self) -> str:
         pairs = [f"{row[0]!r}: {row[1]!r}" for row in self._head(_SHOWN_IN_TEXT)]
         listed = ", ".join(pairs + ["..."] * (len(self) > len(pairs)))
-        counts = ", ".join(f"{count:,} {noun}" for noun, count in self._counts().items())
+        counts = ", ".join(
+            f"{count:,} {noun[:-1] if count == 1 else noun}"
+            for noun, count in self._counts().items()
+        )
         return f"{self._title()}({self._name}, {counts}: {{{listed}}})"
 
     def _repr_html_(self) -> str:

@@ -21,13 +21,22 @@ const (
 // Report receives a node's number of distinct neighbours and the number of links among them.
 type Report func(node int, neighbors, links uint64)
 
-// Count reports on each node, from any goroutine. The edges are listed once,
-// under their sources. With directed, a pair linked both ways counts as two links.
-func Count(ctx context.Context, edges subgraph.Adjacency, directed bool, report Report) error {
-	scratch := mem.NewArena()
+// Count reports on each node, from any goroutine. With directed, a pair linked
+// both ways counts as two links.
+func Count(ctx context.Context, g *subgraph.Graph, directed bool, report Report) error {
+	edges, scratch := g.BySource(), mem.NewArena()
 	defer scratch.Release()
 	if fitsMatrix(edges) {
 		return countOnMatrix(mem.With(ctx, scratch), edges, directed, report)
+	}
+	if !directed && g.EdgeCount() <= sparseEdgesPerNode*g.NodeCount() {
+		lists, err := g.Simple(ctx)
+		if err != nil {
+			return err
+		}
+		if allShort(lists) {
+			return countOnLists(ctx, lists, report)
+		}
 	}
 	o, err := orient(mem.With(ctx, scratch), edges, directed)
 	if err != nil {

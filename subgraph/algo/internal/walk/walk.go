@@ -167,6 +167,9 @@ func sumAt(values []float64, nodes []uint32) (sum float64) {
 }
 
 func weightedSumAt(values []float64, nodes []uint32, weights []float64) (sum float64) {
+	for ; len(nodes) >= 4 && len(weights) >= 4; nodes, weights = nodes[4:], weights[4:] {
+		sum += (values[nodes[0]]*weights[0] + values[nodes[1]]*weights[1]) + (values[nodes[2]]*weights[2] + values[nodes[3]]*weights[3])
+	}
 	weights = weights[:len(nodes)]
 	for i, node := range nodes {
 		sum += values[node] * weights[i]
