@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -221,6 +222,58 @@ def test_a_deleted_file_takes_no_writes_and_its_successor_is_sound(path):
     new.assert_edge(3, 0)
     assert output(python("print(len(db.edges()), db.check())", path)) == ["2", "[]"]
     new.close()
+
+
+def test_the_file_alone_holds_every_commit_once_writes_pause(path, tmp_path):
+    def copied_edges():
+        with mc.Database.open(shutil.copy(path, tmp_path / "copy.db")) as copied:
+            return len(copied.edges())
+
+    with mc.Database.open(path) as db:
+        for n in range(1, 3):
+            db.assert_edge(0, n)
+            deadline = time.monotonic() + 10
+            time.sleep(0.3)
+            while time.monotonic() < deadline:
+                with contextlib.suppress(mc.FormatError):  # copied while it changed
+                    if copied_edges() == n:
+                        break
+            assert copied_edges() == n
+
+
+@on_linux
+def test_a_restored_backup_is_not_mixed_with_the_log_of_a_killed_writer(path, tmp_path):
+    output(
+        python("db.backup(sys.argv[2]); db.assert_edge(1, 2); os._exit(0)", path, tmp_path / "b")
+    )
+    shutil.copy(tmp_path / "b", path)
+    with pytest.raises(mc.FileError, match="belongs to an earlier file"):
+        mc.Database.open(path)
+    os.remove(f"{path}-wal")
+    with mc.Database.open(path) as db:
+        assert (len(db.edges()), db.check()) == (0, [])
+
+
+def test_a_reader_waits_for_a_file_that_is_being_created(path):
+    path.touch()
+    with ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(mc.Database.open, path, read_only=True)
+        time.sleep(0.05)
+        with mc.Database.open(path) as db, opening.result() as reader:
+            db.assert_edge(1, 2)
+            assert len(reader.edges()) == 1
+
+
+@on_linux
+def test_a_reader_of_a_backup_guards_the_log_that_a_writer_gives_it(path, tmp_path):
+    with mc.Database.open(tmp_path / "original") as db:
+        db.backup(path)
+    with mc.Database.open(path, read_only=True) as reader:
+        for n in range(1, 3):
+            output(python(f"db.assert_edge(0, {n}); db.close()", path))
+            assert n == 1 or os.path.exists(f"{path}-wal")
+            assert len(reader.edges()) == n
+            path.read_bytes()  # which drops the process's POSIX locks
 
 
 def test_read_only_closed_and_backup(path, tmp_path):

@@ -144,6 +144,9 @@ func (c *Conn) Commit(ctx context.Context) error {
 	if err := errors.Join(ctx.Err(), c.file.EnsureOpen()); err != nil {
 		return err
 	}
+	if c.release != nil {
+		defer c.file.settleSoon()
+	}
 	return c.Exec(ctx, "COMMIT")
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"macrame/internal/fault"
@@ -32,10 +33,17 @@ type File struct {
 	guard *guard
 	turn  chan struct{} // held by this handle's writer
 
-	mu     sync.Mutex
-	idle   []*Conn
-	lent   int
-	closed bool
+	// settling is held to settle the file, and shared by those who would rather
+	// wait for that than find the file busy.
+	settling sync.RWMutex
+	// unguarded is set while a reader's file has no log, which a writer may give it.
+	unguarded atomic.Bool
+
+	mu      sync.Mutex
+	idle    []*Conn
+	lent    int
+	closed  bool
+	settler *time.Timer
 }
 
 // Path returns the file's absolute path.
@@ -43,7 +51,15 @@ func (f *File) Path() string { return f.path }
 
 // Read begins a transaction that sees one state of the file.
 func (f *File) Read(ctx context.Context) (*Conn, error) {
-	return f.begin(ctx, "BEGIN", f.Timeout)
+	c, err := f.begin(ctx, "BEGIN", f.Timeout)
+	if err != nil || !f.unguarded.Load() {
+		return c, err
+	}
+	if err := f.guard.alone(func() error { return c.guardLog(ctx) }); err != nil {
+		c.End()
+		return nil, err
+	}
+	return c, nil
 }
 
 // Write begins the file's only writing transaction. It waits for at most
@@ -52,6 +68,8 @@ func (f *File) Write(ctx context.Context, patience time.Duration) (*Conn, error)
 	if f.ReadOnly {
 		return nil, fault.New(fault.ReadOnly, "%s was opened read-only; open it without read_only to write", f.path)
 	}
+	f.settling.RLock()
+	defer f.settling.RUnlock()
 	asked := time.Now()
 	if err := f.awaitTurn(ctx, patience); err != nil {
 		return nil, err
@@ -181,6 +199,8 @@ func (f *File) giveBack(c *Conn) {
 // Close refuses new transactions and commits. The file is let go once the
 // running transactions have ended, which Close does not wait for.
 func (f *File) Close() {
+	f.settling.RLock()
+	defer f.settling.RUnlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.closed && f.lent == 0 {

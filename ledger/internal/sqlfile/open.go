@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"macrame/internal/fault"
 )
@@ -23,6 +24,9 @@ const (
 
 	pageSize = 4096
 )
+
+// creationTime is more than it takes to fill a new file.
+const creationTime = 2 * time.Second
 
 // Format describes what a file holds.
 type Format struct {
@@ -45,6 +49,7 @@ func Open(ctx context.Context, path string, options Options, format Format) (*Fi
 		f.path, err = filepath.EvalSymlinks(f.path)
 	}
 	if err == nil {
+		f.awaitCreation(ctx)
 		err = g.alone(func() error { return f.open(ctx, format) })
 	}
 	if err != nil {
@@ -83,10 +88,24 @@ func (f *File) open(ctx context.Context, format Format) error {
 	return c.chooseJournal(ctx)
 }
 
+// awaitCreation lets a writer fill the empty file that it has just made, which
+// a reader cannot do itself.
+func (f *File) awaitCreation(ctx context.Context) {
+	for f.ReadOnly && ctx.Err() == nil {
+		info, err := f.guard.file.Stat()
+		if err != nil || info.Size() > 0 || time.Since(info.ModTime()).Abs() > min(f.Timeout, creationTime) {
+			return
+		}
+		time.Sleep(longestPause)
+	}
+}
+
 // checkHeader looks before SQLite does, which would recover and checkpoint
 // anyone's database.
 func (f *File) checkHeader(format Format) error {
-	header := make([]byte, headerSize)
+	// The log first: a file's header names a log before the log holds anything.
+	log, err := os.Stat(f.path + "-wal")
+	hasLog, header := err == nil && log.Size() > 0, make([]byte, headerSize)
 	n, err := f.guard.file.ReadAt(header, 0)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
@@ -97,6 +116,8 @@ func (f *File) checkHeader(format Format) error {
 		return fault.New(fault.Format, "%s is not a %s", f.path, format.Name).With("path", f.path)
 	case header[journalAt] > 2: // which SQLite would take for a file that may only be read
 		return f.damaged("its header names an unknown journal")
+	case header[journalAt] == 1 && hasLog: // which SQLite would replay over a restored backup
+		return fault.New(fault.File, "%[1]s-wal belongs to an earlier file of that name; close whatever has it open, and delete it and %[1]s-shm", f.path).With("path", f.path+"-wal")
 	}
 	if info, err := f.guard.file.Stat(); err == nil && info.Size()%pageSize != 0 && !exists(f.path+"-wal") && !exists(f.path+"-journal") {
 		return f.damaged("it ends in the middle of a page")
@@ -153,20 +174,35 @@ func (c *Conn) execAll(ctx context.Context, statements ...string) error {
 func (c *Conn) chooseJournal(ctx context.Context) error {
 	f, request := c.file, "journal_mode=WAL"
 	if f.ReadOnly {
-		request = "journal_mode"
-	} else if f.RollbackJournal {
+		f.unguarded.Store(canGuard)
+		return c.guardLog(ctx)
+	}
+	if f.RollbackJournal {
 		request = "journal_mode=DELETE"
 	}
 	mode, err := c.pragma(ctx, request)
-	if err != nil || mode.Text(0) != "wal" {
-		f.RollbackJournal = true
+	if f.RollbackJournal = err != nil || mode.Text(0) != "wal"; f.RollbackJournal {
 		return err
 	}
+	return c.guardLog(ctx)
+}
+
+// guardLog locks the write-ahead log, if the file has one. The caller has the guard alone.
+func (c *Conn) guardLog(ctx context.Context) error {
 	// Reading makes SQLite open the log's index, which is locked next.
 	if _, err := c.pragma(ctx, "user_version"); err != nil {
 		return err
 	}
-	return f.retry(ctx, f.Timeout, func() error { return f.guard.lock(f.path + "-shm") })
+	mode, err := c.pragma(ctx, "journal_mode")
+	if err != nil || mode.Text(0) != "wal" {
+		return err
+	}
+	f := c.file
+	if err := f.retry(ctx, f.Timeout, func() error { return f.guard.lock(f.path + "-shm") }); err != nil {
+		return err
+	}
+	f.unguarded.Store(false)
+	return nil
 }
 
 func (c *Conn) pragma(ctx context.Context, request string) (Row, error) {
