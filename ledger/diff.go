@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 
@@ -13,14 +12,15 @@ import (
 	"macrame/ledger/internal/order"
 	"macrame/link/gather"
 	"macrame/link/keymap"
+	"macrame/property/document"
 	"macrame/subgraph"
 )
 
 // DiffOptions say what, beside its ends and type, makes an edge the same.
 type DiffOptions struct {
 	Weight, ValidFrom, ValidTo bool
-	// Further, if set, is a binary column of more to compare: a value for each
-	// edge of the first graph, then for each of the second.
+	// Further, if set, is a binary column of more to compare: a document for
+	// each edge of the first graph, then for each of the second.
 	Further *arrow.Chunked
 }
 
@@ -150,8 +150,10 @@ func (u *union) values(row uint32) (valid Interval, weight float64) {
 func (u *union) compare(i, j uint32) int {
 	a, aWeight := u.values(i)
 	b, bWeight := u.values(j)
-	return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(aWeight, bWeight),
-		bytes.Compare(u.further.at(int(i)), u.further.at(int(j))))
+	if c := cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(aWeight, bWeight)); c != 0 {
+		return c
+	}
+	return document.Compare(u.further.at(int(i)), u.further.at(int(j)))
 }
 
 type matching struct {

@@ -1,6 +1,7 @@
 from collections import Counter
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,6 +41,32 @@ def test_compares_values_whatever_their_type():
     changed = graph(1, Decimal("1.5")), graph(1, Decimal("2.5"))
     assert mc.diff(*changed)["price_after"].to_pylist() == [Decimal("2.5")]
     assert len(mc.diff(*changed, compare="count")) == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "differ"),
+    [
+        ([2**60 + 1], [2.0**60], True),
+        ([2**60], [2.0**60], False),
+        (pa.array([2**63], pa.uint64()), [2.0**63], False),
+        ([0.0], [-0.0], False),
+        ([1], [True], True),
+        ([[1, 2]], [[1.0, 2.0]], False),
+        ([[1, 2]], [[2, 1]], True),
+        ([{"p": 1, "q": 2}], [{"q": 2.0, "p": 1}], False),
+        ([{"p": 1, "q": 2}], [{"q": 1, "p": 2}], True),
+        ([Decimal("1.0")], [Decimal("1.00")], False),
+        ([Decimal("1.5")], [1.5], False),
+        ([Decimal("1.0")], [1], False),
+        (pa.array([1], pa.duration("s")), pa.array([1], pa.duration("ms")), True),
+        (pa.array([1], pa.duration("s")), pa.array([1000], pa.duration("ms")), False),
+        (pa.array([1], pa.timestamp("ns")), pa.array([2], pa.timestamp("ns")), True),
+        (pa.array([1000], pa.timestamp("ns")), pa.array([1], pa.timestamp("us")), False),
+    ],
+)
+def test_attributes_compare_by_exact_value(before, after, differ):
+    graphs = [mc.from_edges({"src": [1], "dst": [2], "x": cells}) for cells in (before, after)]
+    assert len(mc.diff(*graphs)) == differ
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,17 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
     return value
 
 
+def one_or_many(value: Any) -> list[Any]:
+    """Return the items of a collection of names, or else the one value, for the caller to check."""
+    if isinstance(value, (str, bytes)):
+        return [value]
+    try:
+        items = iter(value)
+    except TypeError:
+        return [value]
+    return list(items)
+
+
 def file_path(path: Any) -> bytes:
     """Return `path` as the core takes it, with `~` expanded."""
     try:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
 
+from macrame._checks import one_or_many
 from macrame._frames import column_index
 from macrame._graph import Subgraph
 from macrame._native import call
@@ -17,6 +19,7 @@ from macrame.errors import InvalidTypeError
 _IDENTITY = ("source", "target", "edge_type", "row")
 _TIMES = ("valid_from", "valid_to")
 _IN_THE_CORE = ("weight", *_TIMES)
+_WHOLE = pa.decimal128(20, 0)  # holds any integer
 
 
 def diff(g1: Subgraph, g2: Subgraph, compare: str | Iterable[str] | None = None) -> pa.Table:
@@ -76,10 +79,7 @@ def _compared(tables: list[pa.Table], compare: str | Iterable[str] | None) -> li
     known = [name for name in dict.fromkeys(first + second) if name not in _IDENTITY]
     if compare is None:
         return [name for name in known if name not in _TIMES or (name in first and name in second)]
-    several = isinstance(compare, Iterable) and not isinstance(compare, str)
-    return [
-        known[column_index(known, name, "compare")] for name in (compare if several else [compare])
-    ]
+    return [known[column_index(known, name, "compare")] for name in one_or_many(compare)]
 
 
 def _column(table: pa.Table, name: str) -> Any:
@@ -87,19 +87,40 @@ def _column(table: pa.Table, name: str) -> Any:
 
 
 def _documents(tables: list[pa.Table], names: list[str]) -> pa.ChunkedArray:
-    """Return bytes for each edge of both graphs, equal where the named columns are."""
-    pairs = [_comparable([_column(table, name) for table in tables]) for name in names]
-    sides = [pa.table(list(columns), names=names) for columns in zip(*pairs, strict=True)]
+    """Return a document for each edge of both graphs, equal where the named columns are."""
+    pairs = [pair for name in names for pair in _comparable([_column(t, name) for t in tables])]
+    keys = [str(place) for place in range(len(pairs))]
+    sides = [pa.table(list(columns), names=keys) for columns in zip(*pairs, strict=True)]
     return pa.chunked_array([table_to_documents(side) for side in sides])
 
 
-def _comparable(pair: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
-    """Compare integers with floats as floats, and as text what a document cannot hold."""
-    with_floats = any(pa.types.is_floating(cells.type) for cells in pair)
-    textual = (pa.types.is_decimal, pa.types.is_time, pa.types.is_duration)
-    for side, cells in enumerate(pair):
-        if with_floats and pa.types.is_integer(cells.type):
-            pair[side] = cells.cast(pa.float64(), safe=False)
-        elif any(test(cells.type) for test in textual):
-            pair[side] = cells.cast(pa.string())
-    return pair
+def _comparable(pair: list[pa.ChunkedArray]) -> Iterator[list[pa.ChunkedArray]]:
+    """Yield pairs of columns that documents hold in full, and that differ where these two do."""
+    if any(_is_in_nanoseconds(cells) for cells in pair):
+        yield [_nanoseconds(cells) for cells in pair]
+    if any(map(_is_compared_as_text, pair)):
+        pair = [cells.cast(_WHOLE) if pa.types.is_integer(cells.type) else cells for cells in pair]
+        with contextlib.suppress(pa.ArrowException):  # what has no type in common differs
+            schemas = [pa.schema({"cells": cells.type}) for cells in pair]
+            common = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+            pair = [cells.cast(common) for cells in pair]
+    yield [cells.cast(pa.string()) if _is_compared_as_text(cells) else cells for cells in pair]
+
+
+def _is_in_nanoseconds(cells: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_timestamp(cells.type) and cells.type.unit == "ns")
+
+
+def _nanoseconds(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return what a document floors away of each time, or null if that is nothing."""
+    import pyarrow.compute as pc
+
+    if not _is_in_nanoseconds(cells):
+        return pa.chunked_array([pa.nulls(len(cells))])
+    rest = pc.nanosecond(cells.cast(pa.timestamp("ns")))
+    return pc.if_else(pc.equal(rest, 0), None, rest)
+
+
+def _is_compared_as_text(cells: pa.ChunkedArray) -> bool:
+    tests = (pa.types.is_decimal, pa.types.is_time, pa.types.is_duration)
+    return any(test(cells.type) for test in tests)
