@@ -6,6 +6,8 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import datetime, timezone
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -130,6 +132,35 @@ def test_ids_survive_removal_and_storage(way, tmp_path):
     assert again.indexes() == {"nodes": [], "edges": ["pair"]}
     assert again.link("x", "y", "NEW") == g.copy().link("x", "y", "NEW")
     assert "x" not in g
+
+
+def first_release(name):
+    """Return the graph that a file in property/testdata holds; `name` turns numbers into ids."""
+    g = mc.PropertyGraph(incoming=name is int)
+    noon = datetime(2020, 1, 2, 12)
+    times = {"local": noon, "utc": noon.replace(tzinfo=timezone.utc), "day": noon.date()}
+    g.put_node(name(-7), {"plain": [None, True, -1, 2**64 - 1, 0.5, "é", b"\xff"], "at": times})
+    for n in range(6):
+        g.link(name(n), name(n // 2), "AB"[n % 2], {"n": n} if n < 5 else None)
+    g.unlink(1)
+    g.link(name(-7), name(2**40), "C", {"n": 1.5})
+    g.unlink(3)
+    if g.incoming:
+        g.remove_node(name(4))
+    g.index_nodes("at.day")
+    g.index_edges("n")
+    return g
+
+
+@pytest.mark.parametrize("name", [int, str])
+def test_the_first_format_still_loads(name):
+    path = Path(__file__).parents[1] / "property" / "testdata" / f"version1-{name.__name__}.graph"
+    loaded, expected = mc.PropertyGraph.load(path), first_release(name)
+    loaded.check()
+    assert contents(loaded) == contents(expected) and loaded.incoming == expected.incoming
+    assert loaded.indexes() == {"nodes": ["at.day"], "edges": ["n"]}
+    assert loaded.find_edges("n", low=1, high=2) == [2**32 + 1, 2]
+    assert loaded.link(name(8), name(9), "D") == expected.link(name(8), name(9), "D")
 
 
 def test_a_damaged_file_is_refused(tmp_path):

@@ -217,3 +217,11 @@ def test_the_way_back_from_a_plain_graph():
     assert (g.ends(0), g.edge(0)) == ((1, 2, "ROAD"), {"weight": 0.5, "edge": "mine"})
     with pytest.raises(mc.MissingColumnError, match="label="):
         mc.PropertyGraph.from_subgraph(plain)
+
+
+def test_the_way_back_keeps_fields_named_like_columns():
+    g, doc = mc.PropertyGraph(), {"source": "web", "row": 1, "edge_type": 2, "weight": 3, "node": 4}
+    g.put_node(1, doc)
+    g.link(1, 2, "A", doc)
+    again = mc.PropertyGraph.from_subgraph(g.snapshot())
+    assert again.node(1) == again.edge(0) == doc

@@ -8,13 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from macrame import _columns
-from macrame._checks import flag, integer
+from macrame._checks import flag, integer, one_or_many
 from macrame._columns import Pick
 from macrame._edge_table import node_table
 from macrame._frames import Column, Table, as_column, column_index
 from macrame._graph import Subgraph
-from macrame._graph.base import _id_column
-from macrame._keys import key_column
+from macrame._keys import id_column, key_column
 from macrame._native import call
 from macrame._property.base import Id, PropertyBase
 from macrame._property.fields import assemble, flatten
@@ -83,7 +82,7 @@ class TableMethods(PropertyBase):
 
         `hops=2` is `hop(hop(ids))`, and so on. Unknown ids lead nowhere.
         """
-        frontier = _id_column([ids] if isinstance(ids, (int, str)) else ids)
+        frontier = id_column([ids] if isinstance(ids, (int, str)) else ids)
         hops = integer("hops", hops)
         return call("property.hop", self._handle, frontier, label, direction, hops)
 
@@ -115,23 +114,29 @@ class TableMethods(PropertyBase):
     def _add_subgraph(self, graph: Subgraph, label: str | None) -> None:
         if not isinstance(graph, Subgraph):
             raise InvalidTypeError(f"expected a Subgraph, not {type(graph).__name__}")
-        self.add_nodes(graph.nodes(), id=0)
-        edges = graph.edges()
-        labels = label
-        if label is None and "edge_type" not in edges.schema.names:
+        edges, attributes = graph.edges(), graph._edge_attributes()
+        own = dict(zip(edges.column_names, edges.columns[: -len(attributes) - 1], strict=False))
+        if label is None and "edge_type" not in own:
             raise MissingColumnError(
                 "the graph has no edge types; name the label of its edges with label=",
                 column="edge_type",
-                columns=edges.schema.names,
+                columns=edges.column_names,
             )
-        bookkeeping = ["source", "target", "row"]
-        if label is None:
-            labels = edges["edge_type"]
-            bookkeeping.append("edge_type")
-        if _is_snapshot(graph):
-            bookkeeping.append("edge")
-        fields = flatten(edges.drop_columns(bookkeeping))
-        call("property.add_edges", self._handle, edges["source"], edges["target"], labels, fields)
+        ends = own.pop("source"), own.pop("target")
+        labels = own.pop("edge_type") if label is None else label
+        fields = _fields([*own.items(), *attributes[_is_snapshot(graph) :]])
+        call("property.add_nodes", self._handle, graph._ids, _fields(graph._node_attributes()))
+        call("property.add_edges", self._handle, *ends, labels, fields)
+
+
+def _fields(named: Iterable[tuple[str, Any]]) -> list[Any]:
+    """Return columns as the core's fields. A name that repeats gets the suffix "_input"."""
+    columns: dict[str, Any] = {}
+    for name, cells in named:
+        while name in columns:
+            name += "_input"
+        columns[name] = cells
+    return flatten(pa.table(columns))
 
 
 def _is_snapshot(graph: Subgraph) -> bool:
@@ -159,7 +164,7 @@ def _label_position(names: tuple[Any, ...], label: Pick) -> int:
 def _names(argument: str, names: str | Iterable[str] | None) -> list[str] | None:
     if names is None:
         return None
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    listed = one_or_many(names)
     if not all(isinstance(name, str) for name in listed):
         raise InvalidTypeError(f"{argument} must be a string or a list of strings")
     return listed
