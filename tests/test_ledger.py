@@ -1,6 +1,9 @@
 """The rules of the ledger, one at a time."""
 
+import contextlib
+import itertools
 import pickle
+import sys
 import threading
 import time
 from datetime import date, datetime, timedelta, timezone
@@ -18,7 +21,7 @@ JAN, FEB, MAR, APR = (datetime(2020, month, 1, tzinfo=timezone.utc) for month in
 
 @pytest.fixture
 def db(tmp_path):
-    with mc.Database.open(tmp_path / "facts.db") as opened:
+    with mc.Database.open(tmp_path / "facts.db", timeout=5) as opened:
         yield opened
 
 
@@ -143,6 +146,16 @@ def test_content_is_loaded_on_request(db):
         db.load_subgraph("b", 1, 1000, content=True)
 
 
+@pytest.mark.parametrize("frame", [pa.table, pl.from_arrow, pa.Table.to_pandas])
+def test_writing_back_what_was_read_changes_nothing(db, frame):
+    db.upsert_concept("a", "title", "content", valid_from=JAN, properties={"size": 1.5})
+    db.assert_edge("a", "b", "OWNS", 0.5, valid_from=FEB, properties={"note": "x"})
+    db.assert_edge("a", "c", valid_from=FEB, valid_to=APR)
+    assert counts(db.write_edges(frame(db.edges(during=(None, None))))) == (0, 0, 2)
+    assert counts(db.write_concepts(frame(db.concepts()[:1]))) == (0, 0, 1)
+    assert db.load_subgraph("a", 0, content=True).node("a")["content"] == "content"
+
+
 def test_the_walk_does_not_pass_through_hidden_concepts(db):
     written = db.write_edges([("a", "b", JAN), ("b", "c", JAN)], valid_from=2)
     db.retire_concept("b")
@@ -255,6 +268,52 @@ def test_an_exception_undoes_the_transaction(db):
     assert db.assert_edge(1, 2).written == 1
 
 
+@pytest.mark.parametrize("nested", [False, True])
+def test_ctrl_c_at_any_point_of_a_block_leaves_no_transaction_open(db, nested):
+    def write_until_interrupted(point):
+        """Raise where Python looks for signals: as a function starts, and after a call."""
+        passed = 0
+
+        def interrupt(frame, event, returned):
+            nonlocal passed
+            del returned  # which a real traceback would not keep
+            if event in ("call", "return", "c_return") and frame.f_code.co_name != "_steps":
+                passed += 1
+                if passed == point:
+                    raise KeyboardInterrupt
+
+        try:
+            sys.setprofile(interrupt)
+            with db.transaction():
+                db.assert_edge(point, 1)
+                db.assert_edge(point, 2)
+            sys.setprofile(None)
+        except KeyboardInterrupt as error:
+            return error  # a notebook keeps it, with its frames
+
+    for point in itertools.count(1):
+        with db.transaction() if nested else contextlib.nullcontext():
+            kept = write_until_interrupted(point)
+            receipt = db.assert_edge(point, 3)
+        assert receipt.recorded_at is not None
+        assert db.history(point)["target"].to_pylist() in ([3], [1, 2, 3])
+        if kept is None:
+            break
+    assert point > 20
+
+
+def test_a_block_can_be_entered_by_other_means(db):
+    with contextlib.ExitStack() as stack:
+        block = db.transaction()
+        assert hasattr(block, "__exit__")
+        receipt = stack.enter_context(block)
+        db.assert_edge(1, 2)
+        assert hasattr(block, "__exit__") and receipt.recorded_at is None
+    assert (receipt.written, len(db.edges())) == (1, 1)
+    with pytest.raises(mc.InvalidValueError, match="has been entered"), block:
+        pass
+
+
 def test_branches_see_their_ancestors_as_of_the_fork(db):
     db.assert_edge("a", "b", weight=1, valid_from=JAN)
     with db.fork("what if") as branch:
@@ -269,6 +328,14 @@ def test_branches_see_their_ancestors_as_of_the_fork(db):
         "weight_after": [5, None, 1],
     }
     assert db.branches() == ["main", "what if"]
+
+
+def test_annotations_may_be_none_or_named_node(db):
+    db.assert_edge("a", "b")
+    graph = db.snapshot()
+    assert graph.write_back_annotations(db, "node", {}) == 0
+    assert graph.write_back_annotations(db, "node", {"a": None}) == 1
+    assert db.annotations("node").to_arrow().to_pylist() == [{"node": "a", "value": None}]
 
 
 def test_annotations_stay_outside_the_history(db):
@@ -302,6 +369,9 @@ BAD_CALLS = {
     "all strings or all integers": lambda db: db.assert_edge("a", 2),
     "signed 64-bit": lambda db: db.upsert_concept(2**63),
     "string or an integer": lambda db: db.assert_edge(b"a", "b"),
+    "is a field": lambda db: db.upsert_concept("p", properties={"title": "t"}),
+    "mend the row$": lambda db: db.write_edges({"src": ["p"], "dst": ["q"], "time": [None]}),
+    "an event lasts": lambda db: db.write_edges([("p", "q", JAN)], time=2, valid_to=mc.FOREVER),
     "row 0 is null": lambda db: db.write_concepts({"id": [None, "p"]}),
     "finite": lambda db: db.assert_edge("p", "q", weight=float("inf")),
     "must hold string": lambda db: db.write_concepts({"id": ["p"], "title": [1]}),

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from macrame import _columns, _time
-from macrame._checks import choice
 from macrame._columns import Pick
 from macrame._frames import Column, Table, as_column, column_index, is_instance, is_table
 from macrame._keys import key_column
@@ -39,20 +38,21 @@ class EdgeTable(NamedTuple):
         """Return what the user calls the column of a role."""
         return self.labels[getattr(self.roles, role)]
 
-    def checked(self, invalid: str) -> EdgeTable:
-        """Refuse the first row that cannot be an edge, or drop them all."""
+    def checked(self, invalid: str | None) -> EdgeTable:
+        """Refuse the first row that cannot be an edge, or drop them all. None offers no choice."""
         faults = [fault for fault in self._faults() if _any(fault[1])]
         if not faults:
             return self
         import pyarrow.compute as pc
 
-        if invalid == "raise":
+        if invalid != "drop":
+            otherwise = ', or pass invalid="drop"' if invalid else ""
             row, role, problem = min((pc.index(bad, True).as_py(), *what) for what, bad in faults)
             column = getattr(self, "valid_from" if role == "time" else role)
             value = column[row].as_py()
             raise InvalidValueError(
                 f"column {self.label(role)!r} holds {'null' if value is None else value} in row "
-                f'{row}, {problem}; mend the row, or pass invalid="drop"',
+                f"{row}, {problem}; mend the row{otherwise}",
                 column=self.label(role),
                 row=row,
                 value=value,
@@ -199,7 +199,6 @@ def edge_table(
     time: Pick = None,
     tz: _time.Zone = None,
     time_unit: str | None = None,
-    invalid: str = "raise",
     find_time: bool = False,
 ) -> EdgeTable:
     """Return the columns of `edges` by role, as `from_edges` reads them.
@@ -207,9 +206,8 @@ def edge_table(
     Ids are not null, weights are finite float64, and times are `_time.TIMESTAMP`, null at an
     open end. A column named "time" is looked for only with `find_time`.
     """
-    choice("invalid", invalid, ("raise", "drop"))
     picks = (source, target, weight, edge_type, valid_from, valid_to, time)
-    return unchecked_edge_table(edges, picks, tz, time_unit, find_time).checked(invalid)
+    return unchecked_edge_table(edges, picks, tz, time_unit, find_time).checked(None)
 
 
 def node_table(nodes: Table | Column, node_id: Pick) -> tuple[pa.ChunkedArray, pa.Table | None]:

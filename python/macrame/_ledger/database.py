@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NoReturn
 
@@ -13,7 +11,7 @@ from macrame._checks import PathLike, file_path, flag, number
 from macrame._display import card
 from macrame._ledger.base import File, checked_text
 from macrame._ledger.reads import ReadMethods
-from macrame._ledger.receipt import Receipt
+from macrame._ledger.transaction import Transaction
 from macrame._ledger.writes import WriteMethods
 from macrame._native import Handle, call
 from macrame.errors import ClosedError, InvalidTypeError
@@ -93,31 +91,14 @@ class Database(ReadMethods, WriteMethods):
         """The instant of the file's latest commit."""
         return _time.as_datetime(self._call("ledger.summarize")[0])
 
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[Receipt]:
+    def transaction(self) -> Transaction:
         """Make this thread's writes in a `with` block, on any branch, one commit.
 
         The block's own reads see its writes, and only their net change is recorded. An exception
         undoes them all, or in a block inside another, that block's. The receipt is filled in
         when the block ends.
         """
-        block = self._file.block
-        if block.handle is not None and block.receipt is not None:
-            savepoint = call("ledger.savepoint", block.handle)
-            try:
-                yield block.receipt
-            except BaseException:
-                call("ledger.rollback_to", block.handle, savepoint)
-                raise
-            return
-        receipt, handle = Receipt(), self._call("ledger.begin")
-        try:
-            block.handle, block.receipt = handle, receipt
-            yield receipt
-            receipt._fill(call("ledger.commit", handle))
-        finally:
-            block.handle = block.receipt = None
-            call("ledger.rollback", handle)
+        return Transaction(self)
 
     def fork(self, name: str, exist_ok: bool = False) -> Database:
         """Make a branch, in constant time, that sees this one as of now plus its own writes."""

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from macrame._checks import flag, integer, number
+from macrame._checks import flag, integer, number, one_or_many
 from macrame._graph import Subgraph
 from macrame._ledger.base import DatabaseBase, Id, checked_id, checked_text, checked_type
 from macrame._property.fields import documents_to_columns
@@ -106,10 +106,12 @@ class ReadMethods(DatabaseBase):
     ) -> pa.Table:
         """Return the concepts of `snapshot` as a table, in order of `id`.
 
-        Under `during`, a concept has the fields of its last version that overlaps.
+        Under `during`, a concept has the fields of its last version that overlaps. The column
+        `content` is there only if asked for, so that writing the table back does not clear it.
         """
         when = self._when(as_of_valid, as_of_recorded, during, time_unit)
         table = self._graph("ledger.concepts", (*when, *_filters(None, None, content))).nodes()
+        table = table if content else table.drop_columns("content")
         renamed = {"node": "id", "id": "id_input", "node_input": "node"}
         return table.rename_columns([renamed.get(name, name) for name in table.column_names])
 
@@ -128,9 +130,10 @@ class ReadMethods(DatabaseBase):
     def annotations(self, label: str) -> NodeValues:
         """Return what `write_back_annotations` stored under `label` on this branch, by id."""
         handle, documents, _ = self._call("ledger.annotations", checked_text("label", label))
-        documents = pa.array([], pa.binary()) if documents is None else documents
+        graph = Subgraph._wrap(handle)
+        documents = pa.nulls(len(graph), pa.binary()) if documents is None else documents
         values = documents_to_columns(documents, ["value"])["value"]
-        return NodeValues(Subgraph._wrap(handle), values, label)
+        return NodeValues(graph, values, "value" if label == "node" else label)
 
     def _graph(self, operation: str, *arguments: Any) -> Subgraph:
         handle, of_nodes, of_edges = self._call(operation, *arguments)
@@ -151,8 +154,7 @@ class ReadMethods(DatabaseBase):
 
 def _filters(edge_types: EdgeTypes, min_weight: float | None, content: bool) -> tuple[Any, ...]:
     if edge_types is not None:
-        several = isinstance(edge_types, Iterable) and not isinstance(edge_types, str)
-        edge_types = [checked_type(name) for name in (edge_types if several else [edge_types])]
+        edge_types = [checked_type(name) for name in one_or_many(edge_types)]
     least = None if min_weight is None else number("min_weight", min_weight)
     return edge_types, least, flag("content", content)
 

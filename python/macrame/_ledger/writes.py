@@ -19,7 +19,7 @@ from macrame._ledger.base import DatabaseBase, Id, checked_id, checked_text, che
 from macrame._ledger.receipt import Receipt
 from macrame._property.fields import table_to_documents
 from macrame._time import Time, Zone
-from macrame.errors import InvalidTypeError, MissingColumnError
+from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
 FOREVER: Final = datetime.max.replace(tzinfo=timezone.utc)
 """A `valid_to` that replaces every later version too. It reads back as None."""
@@ -113,6 +113,8 @@ class WriteMethods(DatabaseBase):
         forever = isinstance(valid_to, datetime)
         if isinstance(valid_to, datetime) and valid_to != FOREVER:
             raise InvalidTypeError("valid_to must name a column, or be mc.FOREVER")
+        if forever and time is not None and time is not False:
+            raise InvalidValueError("an event lasts a microsecond; pass valid_from= with FOREVER")
         table = edge_table(
             edges,
             source=source,
@@ -122,7 +124,7 @@ class WriteMethods(DatabaseBase):
             valid_from=valid_from,
             valid_to=False if isinstance(valid_to, datetime) else valid_to,
             time=time,
-            tz=tz or self._file.tz,
+            tz=self._file.tz if tz is None else tz,
             time_unit=time_unit,
             find_time=not forever,
         )
@@ -174,6 +176,9 @@ class WriteMethods(DatabaseBase):
             for name, at in zip(_TIMES, (valid_from, valid_to), strict=True)
         ]
         document = _encoded(properties)
+        for name in _TEXTS + _TIMES:
+            if properties and name in properties:
+                raise InvalidValueError(f"{name} is a field, not a property; pass it as {name}=")
         return self._write(
             "ledger.write_concepts",
             pa.array([key], pa.uint64())
@@ -201,7 +206,7 @@ class WriteMethods(DatabaseBase):
         `valid_to`; the others are properties. A missing column keeps, and a null clears.
         """
         ids, own, further = _concept_columns(concepts, id)
-        tz = tz or self._file.tz
+        tz = self._file.tz if tz is None else tz
         return self._write(
             "ledger.write_concepts",
             ids,
