@@ -146,7 +146,7 @@ func TestListsAndViewsAgreeWithAModel(t *testing.T) {
 		}
 		requireModel(t, must(g.KeepEdges(ctx, odd)), where(edges, func(e plainEdge) bool { return e.row%2 == 1 }))
 		requireModel(t, must(g.Window(ctx, 30, 40)).Graph, where(edges, func(e plainEdge) bool { return e.from < 40 && e.to > 30 }))
-		requireModel(t, must(g.Simplify(ctx, Sum)), summed(edges, undirected))
+		requireModel(t, must(g.Simplify(ctx, Sum)).Graph, summed(edges, undirected))
 		for _, share := range []int{2, 60, 300} {
 			var nodes []uint32
 			chosen := map[int64]bool{}

@@ -3,11 +3,11 @@ package subgraph
 import (
 	"context"
 	"math"
-	"slices"
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 )
 
 // Merge says what parallel edges weigh once they are one.
@@ -24,40 +24,46 @@ const (
 	Count
 )
 
-// Simplify returns the graph without loops, and with each set of parallel
-// edges merged into one that has the ends and the row of their first. Types,
-// intervals and edge attributes describe single edges, and are left out.
-func (g *Graph) Simplify(ctx context.Context, how Merge) (*Graph, error) {
+// picks reports whether the merged edge is one of the parallel ones.
+func (how Merge) picks() bool { return how == Min || how == Max }
+
+// Simplify returns the graph without loops, and with one edge for each set of
+// parallel ones. Min and Max keep the lightest or heaviest edge as it is, the
+// first among equals. The others make a new edge with the ends and the row of
+// the first; types, intervals and edge attributes describe single edges, so
+// those results have none.
+func (g *Graph) Simplify(ctx context.Context, how Merge) (View, error) {
 	if how < NoMerge || how > Count || how == NoMerge && g.Weighted() {
-		return nil, fault.New(fault.InvalidValue, `say how to merge the weights of parallel edges: "sum", "min", "max", "mean" or "count"`)
+		return View{}, fault.New(fault.InvalidValue, `say how to merge the weights of parallel edges: "sum", "min", "max", "mean" or "count"`)
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
 	blocks, err := g.findParallels(ctx, scratch, how)
 	if err != nil {
-		return nil, err
+		return View{}, err
 	}
 	kept := newSet(scratch, g.EdgeCount())
 	for _, block := range blocks {
 		if err := kept.add(ctx, block.dropped); err != nil {
-			return nil, err
+			return View{}, err
 		}
 	}
 	kept.invert(g.EdgeCount())
-	columns := Edges{Rows: g.edges.Rows, Undirected: g.edges.Undirected}
-	if how != Count {
-		columns.Weights = g.edges.Weights
+	if how.picks() {
+		return g.keepEdges(ctx, kept)
 	}
-	bare := Graph{ids: g.ids, nodeAttributes: g.nodeAttributes, out: g.out, edges: columns}
+	bare := Graph{ids: g.ids, nodeAttributes: g.nodeAttributes, out: g.out, edges: Edges{Rows: g.edges.Rows, Undirected: g.edges.Undirected}}
 	view, err := bare.keepEdges(ctx, kept)
-	mem.Free(mem.Of(ctx), view.FromEdges)
 	if err != nil || how == NoMerge {
-		return view.Graph, err
+		return view, err
 	}
-	if view.edges.Weights == nil {
-		if view.edges.Weights, err = filled(ctx, view.EdgeCount(), 1.0); err != nil {
-			return nil, err
-		}
+	if how == Count || !g.Weighted() {
+		view.edges.Weights, err = filled(ctx, view.EdgeCount(), 1.0)
+	} else {
+		view.edges.Weights, err = gather.Slice(ctx, g.edges.Weights, view.FromEdges)
+	}
+	if err != nil {
+		return View{}, err
 	}
 	err = par.For(ctx, len(blocks), 8, func(_, lo, hi int) {
 		for _, block := range blocks[lo:hi] {
@@ -67,9 +73,9 @@ func (g *Graph) Simplify(ctx context.Context, how Merge) (*Graph, error) {
 		}
 	})
 	if err != nil {
-		return nil, err
+		return View{}, err
 	}
-	return view.Graph, view.weigh(ctx)
+	return view, view.weigh(ctx)
 }
 
 // parallels are the edges of some nodes that Simplify changes.
@@ -101,7 +107,10 @@ func (g *Graph) findParallels(ctx context.Context, arena *mem.Arena, how Merge) 
 				switch {
 				case far[start] == node:
 					found.dropped = append(found.dropped, edges[start:end]...)
-				case g.Directed() || far[start] > node: // or else the other end merges them
+				case !g.Directed() && far[start] < node: // the other end merges them
+				case how.picks():
+					found.dropped = how.appendLosers(found.dropped, edges[start:end], g.edges.Weights)
+				default:
 					grouped = append(grouped, edges[start])
 					for _, edge := range edges[start+1 : end] {
 						found.dropped, grouped = append(found.dropped, edge), append(grouped, edge)
@@ -128,6 +137,18 @@ func nextRun(far []uint32, from int, self uint32) (start, end int) {
 	return start, end
 }
 
+// appendLosers appends all of some parallel edges but the one that Min or Max picks.
+func (how Merge) appendLosers(losers, edges []uint32, weights []float64) []uint32 {
+	best := edges[0]
+	for _, edge := range edges[1:] {
+		if weights != nil && (how == Min && weights[edge] < weights[best] || how == Max && weights[edge] > weights[best]) {
+			best, edge = edge, best
+		}
+		losers = append(losers, edge)
+	}
+	return losers
+}
+
 // weigh fills in the weights of merged edges, whose members stand in grouped,
 // set after set. Fetching them in a loop of its own overlaps the cache misses.
 func (how Merge) weigh(merged []mergedEdge, grouped []uint32, perEdge []float64) {
@@ -140,20 +161,12 @@ func (how Merge) weigh(merged []mergedEdge, grouped []uint32, perEdge []float64)
 		}
 	}
 	for i, m := range merged {
-		merged[i].weight, weights = how.of(weights[:m.count]), weights[m.count:]
-	}
-}
-
-func (how Merge) of(weights []float64) float64 {
-	switch how {
-	case Min:
-		return slices.Min(weights)
-	case Max:
-		return slices.Max(weights)
-	case Mean:
-		return mean(weights)
-	default:
-		return sum(weights)
+		if how == Mean {
+			merged[i].weight = mean(weights[:m.count])
+		} else {
+			merged[i].weight = sum(weights[:m.count])
+		}
+		weights = weights[m.count:]
 	}
 }
 

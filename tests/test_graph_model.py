@@ -153,6 +153,10 @@ def test_simplify_merges_parallel_edges(drawn, how):
             parallel.setdefault(ends if g.directed else frozenset(ends), []).append(row)
     simple = g.simplify(how)
     assert list(simple) == ids
+    if how in ("min", "max"):
+        winners = [MERGES[how](edges, key=lambda e: e["weight"]) for edges in parallel.values()]
+        check(simple, ids, sorted(winners, key=lambda edge: edge["row"]))
+        return
     assert simple.edges().to_pylist() == [
         {name: edges[0][name] for name in ("source", "target", "row")}
         | {"weight": pytest.approx(MERGES[how]([edge["weight"] for edge in edges]))}

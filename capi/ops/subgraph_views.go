@@ -64,9 +64,8 @@ func init() {
 	register("subgraph.undirected", func(c *Call) (any, error) {
 		return Object{c.Arg(0).Graph().Undirected(c.Context(0))}, nil
 	})
-	// (graph, the name of a merge or "")
-	register("subgraph.simplify", func(c *Call) (any, error) {
-		g := c.Arg(0).Graph()
-		return object(g.Simplify(c.Context(g.Size()), subgraph.Merge(slices.Index(merges, c.Arg(1).Text()))))
+	// (…, the name of a merge or "")
+	registerView("subgraph.simplify", func(c *Call, g *subgraph.Graph) (subgraph.View, error) {
+		return g.Simplify(c.Context(g.Size()), subgraph.Merge(slices.Index(merges, c.Arg(2).Text())))
 	})
 }

@@ -52,7 +52,8 @@ class ViewMethods(PathMethods):
     def filter_edges(self: _Self, mask: Column) -> _Self:
         """Return all nodes and the edges where `mask` is true; null counts as false.
 
-        `mask` is a boolean for each row of `edges()`, or a pyarrow expression over its columns.
+        `mask` is a boolean for each row of `edges()`, by position, or a pyarrow expression over
+        its columns.
         """
         if is_instance(mask, "pyarrow.compute", "Expression"):
             mask = _evaluated(mask, self.edges())
@@ -72,12 +73,15 @@ class ViewMethods(PathMethods):
     def simplify(self: _Self, how: str | None = None) -> _Self:
         """Return the graph without loops, and with parallel edges merged.
 
-        `how` is "sum", "min", "max", "mean" or "count", and a weighted graph must name it. A
-        merged edge has the `row` of its first. Types, times and edge attributes are left out.
+        `how` is "sum", "min", "max", "mean" or "count", and a weighted graph must name it. "min"
+        and "max" keep the lightest or heaviest edge with all its columns. The others make a new
+        edge, which has the `row` of the first and no type, times or attributes.
         """
         merge = "" if how is None else choice("how", how, _MERGES)
-        handle = call("subgraph.simplify", self._handle, merge)
-        return self._make(handle, self._extras._replace(edge_attributes=None))
+        if merge in ("min", "max"):
+            return self._view("subgraph.simplify", merge)
+        bare = self._make(self._handle, self._extras._replace(edge_attributes=None))
+        return bare._view("subgraph.simplify", merge)
 
     @property
     def interval(self) -> tuple[datetime | None, datetime | None] | None:
