@@ -101,34 +101,7 @@ func (g *Graph) buildBoth(ctx context.Context) (both group.Runs, err error) {
 	if err != nil {
 		return both, err
 	}
-	arena, entries := mem.Of(ctx), 2*g.EdgeCount()
-	both = group.Runs{Offsets: mem.Raw[uint32](arena, len(out.Offsets)), Values: mem.Raw[uint32](arena, entries), Rows: mem.Raw[uint32](arena, entries)}
-	both.Offsets[0] = 0
-	return both, par.For(ctx, g.NodeCount(), nodeGrain, func(_, lo, hi int) { merge(&out, &in, &both, lo, hi) })
-}
-
-// merge interleaves the lists of nodes [lo, hi) by far end, then edge number.
-// Which list comes next is a coin toss, so the choice is made without a branch.
-func merge(a, b, into *group.Runs, lo, hi int) {
-	i, j := uint64(a.Offsets[lo]), uint64(b.Offsets[lo])
-	for node := lo + 1; node <= hi; node++ {
-		iEnd, jEnd := uint64(a.Offsets[node]), uint64(b.Offsets[node])
-		into.Offsets[node] = uint32(iEnd + jEnd)
-		for i < iEnd && j < jEnd {
-			x, y := uint64(a.Values[i])<<32|uint64(a.Rows[i]), uint64(b.Values[j])<<32|uint64(b.Rows[j])
-			fromA := (x - y) >> 63 // node numbers have 31 bits
-			least := y ^ (x^y)&-fromA
-			into.Values[i+j], into.Rows[i+j] = uint32(least>>32), uint32(least)
-			i += fromA
-			j += 1 - fromA
-		}
-		for ; i < iEnd; i++ {
-			into.Values[i+j], into.Rows[i+j] = a.Values[i], a.Rows[i]
-		}
-		for ; j < jEnd; j++ {
-			into.Values[i+j], into.Rows[i+j] = b.Values[j], b.Rows[j]
-		}
-	}
+	return mergeLists(ctx, out, in)
 }
 
 // Simple returns each node's distinct other neighbours in either direction:

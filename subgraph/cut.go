@@ -36,81 +36,100 @@ func (g *Graph) cut(ctx context.Context, nodes, edges []uint32, out group.Runs) 
 }
 
 // sift returns the lists by source of some nodes (nil for all), less the
-// entries that kept lacks, in their order and with their old numbers. kept is a
-// set of targets if nodes are given, else of edges.
+// entries that kept lacks. kept is a counted set of targets if nodes are given,
+// else of edges, and those come back as their ranks in it.
 func (g *Graph) sift(ctx context.Context, nodes []uint32, kept set) (group.Runs, error) {
-	n := g.NodeCount()
+	n, tested, carried := g.NodeCount(), g.out.Rows, g.out.Values
 	if nodes != nil {
-		n = len(nodes)
+		n, tested, carried = len(nodes), carried, tested
+	}
+	list := func(node int) (start, end uint32) {
+		if nodes != nil {
+			node = int(nodes[node])
+		}
+		return g.out.Offsets[node], g.out.Offsets[node+1]
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	// Each block first packs its entries at the start of its own stretch.
-	stretches := make([]uint32, par.Blocks(n, nodeGrain)+1)
-	for block := range stretches {
-		if nodes == nil {
-			stretches[block] = g.out.Offsets[min(block*nodeGrain, n)]
-		} else if block > 0 {
-			stretches[block] = stretches[block-1] + uint32(g.outDegrees(nodes[(block-1)*nodeGrain:min(block*nodeGrain, n)]))
+	// Looking entries up and packing them are separate passes: where each one
+	// goes depends on the last, which would make the cache misses wait in line.
+	labels := make([][]uint32, par.Blocks(n, nodeGrain))
+	room := mem.Raw[uint32](scratch, g.outDegrees(nodes))
+	for block := range labels {
+		lo, hi := block*nodeGrain, min((block+1)*nodeGrain, n)
+		size := int(g.out.Offsets[hi] - g.out.Offsets[lo])
+		if nodes != nil {
+			size = g.outDegrees(nodes[lo:hi])
 		}
+		labels[block], room = room[:size], room[size:]
 	}
-	entries := mem.Raw[uint64](scratch, int(stretches[len(stretches)-1]))
-	offsets, starts := mem.Raw[uint32](mem.Of(ctx), n+1), make([]uint32, len(stretches))
+	offsets, starts := mem.Raw[uint32](mem.Of(ctx), n+1), make([]uint32, len(labels)+1)
 	offsets[0] = 0
 	err := par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
-		if into := entries[stretches[lo/nodeGrain]:]; nodes == nil {
-			siftByEdge(&g.out, lo, kept, into, offsets[lo+1:hi+1])
-		} else {
-			siftByTarget(&g.out, nodes[lo:hi], kept, into, offsets[lo+1:hi+1])
+		labels, count := labels[lo/nodeGrain], uint32(0)
+		for node := lo; node < hi; node++ {
+			start, end := list(node)
+			count += kept.label(tested[start:end], labels)
+			labels, offsets[node+1] = labels[end-start:], count
 		}
-		starts[lo/nodeGrain+1] = offsets[hi]
+		starts[lo/nodeGrain+1] = count
 	})
 	if err != nil {
 		return group.Runs{}, err
 	}
-	for block := 1; block < len(starts); block++ {
-		starts[block] += starts[block-1]
+	for block := range labels {
+		starts[block+1] += starts[block]
 	}
-	total := int(starts[len(starts)-1])
-	sifted := group.Runs{Offsets: offsets, Values: mem.Raw[uint32](mem.Of(ctx), total), Rows: mem.Raw[uint32](mem.Of(ctx), total)}
-	return sifted, par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
-		start, end := starts[lo/nodeGrain], starts[lo/nodeGrain+1]
-		for node := lo + 1; node <= hi; node++ {
-			offsets[node] += start
+	total := int(starts[len(labels)])
+	ranks, others := mem.Raw[uint32](mem.Of(ctx), total), mem.Raw[uint32](mem.Of(ctx), total)
+	err = par.For(ctx, n, nodeGrain, func(_, lo, hi int) {
+		labels, first, last := labels[lo/nodeGrain], starts[lo/nodeGrain], starts[lo/nodeGrain+1]
+		if nodes == nil {
+			packMembers(labels, carried[g.out.Offsets[lo]:], ranks[first:last], others[first:last])
 		}
-		targets, edges := sifted.Values[start:end], sifted.Rows[start:end]
-		for i, entry := range entries[stretches[lo/nodeGrain]:][:len(targets)] {
-			targets[i], edges[i] = uint32(entry>>32), uint32(entry)
+		for node, at := lo, first; node < hi; node++ {
+			offsets[node+1] += first
+			if next := offsets[node+1]; nodes != nil {
+				start, end := list(node)
+				packMembers(labels, carried[start:], ranks[at:next], others[at:next])
+				labels, at = labels[end-start:], next
+			}
 		}
 	})
+	if nodes == nil {
+		ranks, others = others, ranks
+	}
+	return group.Runs{Offsets: offsets, Values: ranks, Rows: others}, err
 }
 
-// siftByEdge packs the kept entries of consecutive nodes, and notes where each node's end.
-func siftByEdge(lists *group.Runs, first int, kept set, into []uint64, ends []uint32) {
-	count, at, targets, edges := 0, int(lists.Offsets[first]), lists.Values, lists.Rows[:len(lists.Values)]
-	for i, end := range lists.Offsets[first+1:][:len(ends)] {
-		for ; at < int(end); at++ {
-			into[count] = uint64(targets[at])<<32 | uint64(edges[at])
-			count += kept.has(edges[at])
-		}
-		ends[i] = uint32(count)
+// packMembers fills ranks from the labels of members, and others with what
+// stands beside those in carried. It reads four at a time before it writes.
+//
+//go:noinline
+func packMembers(labels, carried, ranks, others []uint32) {
+	others = others[:len(ranks)]
+	i, at := 0, 0
+	for ; at+4 <= len(ranks); i += 4 {
+		label, other := *(*[4]uint32)(labels[i:]), *(*[4]uint32)(carried[i:])
+		second := at + int(label[0]&1)
+		third := second + int(label[1]&1)
+		fourth := third + int(label[2]&1)
+		ranks[at], ranks[second], ranks[third], ranks[fourth] = label[0]>>1, label[1]>>1, label[2]>>1, label[3]>>1
+		others[at], others[second], others[third], others[fourth] = other[0], other[1], other[2], other[3]
+		at = fourth + int(label[3]&1)
+	}
+	for ; at < len(ranks); i++ {
+		label := labels[i]
+		ranks[at], others[at] = label>>1, carried[i]
+		at += int(label & 1)
 	}
 }
 
-func siftByTarget(lists *group.Runs, nodes []uint32, kept set, into []uint64, ends []uint32) {
-	count := 0
-	for i, node := range nodes {
-		start, end := lists.Offsets[node], lists.Offsets[node+1]
-		edges := lists.Rows[start:end]
-		for at, target := range lists.Values[start:end] {
-			into[count] = uint64(target)<<32 | uint64(edges[at])
-			count += kept.has(target)
-		}
-		ends[i] = uint32(count)
-	}
-}
-
+// outDegrees returns how many edges leave some nodes; nil is all.
 func (g *Graph) outDegrees(nodes []uint32) (total int) {
+	if nodes == nil {
+		return g.EdgeCount()
+	}
 	for _, node := range nodes {
 		total += int(g.out.Offsets[node+1] - g.out.Offsets[node])
 	}

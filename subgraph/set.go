@@ -58,9 +58,6 @@ func (s set) invert(n int) {
 	}
 }
 
-// has returns 1 for a member and 0 for any other, to count with.
-func (s set) has(number uint32) int { return int(s.words[number/64] >> (number % 64) & 1) }
-
 // count prepares rank, and returns the members, ascending and never nil.
 func (s set) count(ctx context.Context) ([]uint32, error) {
 	total := 0
@@ -82,6 +79,21 @@ func (s set) count(ctx context.Context) ([]uint32, error) {
 
 func (s set) rank(member uint32) uint32 {
 	return s.before[member/64] + uint32(bits.OnesCount64(s.words[member/64]&(1<<(member%64)-1)))
+}
+
+// label writes twice the rank of each number, plus one if it is a member, and
+// returns how many are.
+//
+//go:noinline
+func (s set) label(numbers, labels []uint32) (members uint32) {
+	labels, before := labels[:len(numbers)], s.before[:len(s.words)]
+	for i, number := range numbers {
+		upTo := s.words[number/64] << (^number % 64)
+		member := uint32(upTo >> 63)
+		labels[i] = 2*(before[number/64]+uint32(bits.OnesCount64(upTo))) - member
+		members += member
+	}
+	return members
 }
 
 // renumber replaces members by their ranks.

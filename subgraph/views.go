@@ -93,9 +93,6 @@ func (g *Graph) keepEdges(ctx context.Context, kept set) (View, error) {
 		if out, err = g.sift(ctx, nil, kept); err != nil {
 			return View{}, err
 		}
-		if err := kept.renumber(ctx, out.Rows); err != nil {
-			return View{}, err
-		}
 	}
 	return g.cut(ctx, nil, edges, out)
 }
@@ -134,7 +131,7 @@ func (g *Graph) keepNodes(ctx context.Context, list []uint32, listed bool) (View
 		return View{}, err
 	}
 	out, err := g.sift(ctx, nodes, kept)
-	if err := cmp.Or(err, kept.renumber(ctx, out.Values)); err != nil {
+	if err != nil {
 		return View{}, err
 	}
 	edges, err := g.renumberEdges(ctx, out.Rows)

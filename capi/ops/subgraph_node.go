@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"context"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -43,9 +44,9 @@ func init() {
 		case !ok:
 			return 0, nil
 		case c.Arg(3).Bool():
-			return g.DistinctDegree(c.Context(g.Cost(direction)), node, direction)
+			return g.DistinctDegree(readContext(c, g.Cost(direction)), node, direction)
 		}
-		return g.Degree(c.Context(g.DegreeCost(direction)), node, direction)
+		return g.Degree(readContext(c, g.DegreeCost(direction)), node, direction)
 	})
 	register("subgraph.weighted_degree", func(c *Call) (any, error) {
 		g, direction := c.Arg(0).Graph(), c.Arg(2).Direction()
@@ -53,7 +54,7 @@ func init() {
 		if !ok {
 			return 0.0, nil
 		}
-		return g.WeightedDegree(c.Context(g.DegreeCost(direction)), node, direction)
+		return g.WeightedDegree(readContext(c, g.DegreeCost(direction)), node, direction)
 	})
 
 	// (graph, direction, distinct) → by node
@@ -74,6 +75,14 @@ func init() {
 	})
 }
 
+// readContext spares a read of lists that are built the cost of a context.
+func readContext(c *Call, work int) context.Context {
+	if work == 0 {
+		return context.Background()
+	}
+	return c.Context(work)
+}
+
 // listOf returns the far ends and the numbers of the edges that a call asks about.
 func listOf(c *Call) (g *subgraph.Graph, far, edges []uint32, err error) {
 	g, direction := c.Arg(0).Graph(), c.Arg(2).Direction()
@@ -81,7 +90,7 @@ func listOf(c *Call) (g *subgraph.Graph, far, edges []uint32, err error) {
 	if !ok {
 		return g, nil, nil, nil
 	}
-	ctx := c.Context(g.Cost(direction))
+	ctx := readContext(c, g.Cost(direction))
 	lists, err := g.Adjacency(ctx, direction)
 	if err != nil {
 		return g, nil, nil, err

@@ -83,6 +83,9 @@ func Pairs(ctx context.Context, keys, values []uint32, groups int) (Runs, error)
 // Transpose returns what Pairs would with keys and values exchanged. It is
 // faster, since runs already have the new values in order.
 func (r Runs) Transpose(ctx context.Context) (Runs, error) {
+	if r.valuesAreNear() {
+		return r.transposeNear(ctx)
+	}
 	groups := len(r.Offsets) - 1
 	s := newSorter(len(r.Values), groups, groups)
 	defer s.scratch.Release()

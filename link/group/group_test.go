@@ -87,6 +87,24 @@ func TestAgreesWithAComparisonSort(t *testing.T) {
 	}
 }
 
+func TestTransposingNearValues(t *testing.T) {
+	const n, groups = 70_000, 20_000
+	random := rand.New(rand.NewPCG(3, 4))
+	keys, values := skewed(random, n, groups), skewed(random, n, groups)
+	for row, key := range keys {
+		if row%50 > 0 {
+			values[row] = min(key+random.Uint32N(9), groups-1)
+		}
+	}
+	runs, want := byComparison(keys, values, groups), byComparison(values, keys, groups)
+	require.True(t, runs.valuesAreNear())
+	for _, workers := range []int{1, 2, 5} {
+		transposed, err := runs.Transpose(par.WithWorkers(t.Context(), workers))
+		require.NoError(t, err)
+		requireRuns(t, want, transposed)
+	}
+}
+
 func TestRecordsFitAtAnySize(t *testing.T) {
 	for _, size := range []int{1 << 20, 1 << 27, 1 << 30, 1<<31 - 1} {
 		s := newSorter(size, size, size)
