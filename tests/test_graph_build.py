@@ -218,3 +218,37 @@ def test_the_estimate_is_as_documented():
     plain = 2 * 16 + len("abb") + 2 * 48 + 8 + len("OWNS")
     assert mc.from_edges(edges).estimated_bytes() == plain
     assert mc.from_edges(edges | {"x": [1, 2]}).estimated_bytes() == plain + 2 * 8
+
+
+def test_a_trailing_dict_is_spread_into_columns():
+    g = mc.from_edges(
+        [(1, 2, {"weight": 3}), (2, 3, {"weight": 4, "k": "x"})], nodes=[(9, {"a": 1})]
+    )
+    assert (g.total_weight(), g.edges()["k"].to_pylist(), g.node(9)) == (7, [None, "x"], {"a": 1})
+    assert mc.from_edges([(1, 2, {})]).edges().column_names == ["source", "target", "row"]
+
+
+def test_the_results_of_a_grouping_do_not_pass_for_ends():
+    sums = pd.DataFrame({"s": [1], "t": [2], "x": [5], "y": [8]}).groupby(["s", "t"]).sum()
+    with pytest.raises(mc.MissingColumnError, match=r"'x', 'y', 's', 't'"):
+        mc.from_edges(sums)
+    assert list(mc.from_edges(sums, "s", "t")) == [1, 2]
+    assert list(mc.from_edges(sums, 0, 1)) == [5, 8]
+
+
+def test_forever_is_an_open_end():
+    g = mc.from_edges([(1, 2, "2026-01-01", mc.FOREVER)], valid_from=2, valid_to=3)
+    assert g.out_edges(1)[0].valid_to is None
+    assert len(list(g.windows("1000w"))) == 1
+
+
+def test_text_from_polars_can_be_filtered_by_pyarrow():
+    edges = pl.DataFrame({"source": [2, 1], "target": [3, 3], "note": ["b", "a"]})
+    g = mc.from_edges(edges, nodes=pl.DataFrame({"id": [1], "tags": [["x"]]}))
+    assert g.edges().sort_by("source")["note"].to_pylist() == ["a", "b"]
+    assert g.nodes().filter([True, False, False])["tags"].to_pylist() == [["x"]]
+
+
+def test_ids_of_two_kinds_name_their_columns():
+    with pytest.raises(mc.InvalidTypeError, match=r"'user' and 'item'.*string.*int64"):
+        mc.from_edges({"user": ["a"], "item": [1]})

@@ -183,3 +183,28 @@ def test_display():
     assert "&lt;b&gt;x" in page and "2 more" in page
     with pytest.raises(mc.InvalidTypeError, match="from_edges"):
         mc.Subgraph()
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_views_of_a_large_graph_agree_with_pandas(threads):
+    random = np.random.default_rng(threads)
+    ends = (random.pareto(0.5, size=(2, 150_000)) % 20_000).astype(int)
+    frame = pd.DataFrame({"source": ends[0], "target": ends[1], "weight": random.random(150_000)})
+    frame["note"] = frame.index
+    mc.set_threads(threads)
+    try:
+        g = mc.from_edges(frame)
+        even = frame[(frame.source % 2 == 0) & (frame.target % 2 == 0)]
+        lightest = frame[frame.source != frame.target].groupby(["source", "target"]).weight.idxmin()
+        for view, expected in (
+            (g.subgraph([node for node in g if node % 2 == 0]), even),
+            (g.filter_edges(frame.weight < 0.3), frame[frame.weight < 0.3]),
+            (g.simplify("min"), frame.loc[np.sort(lightest)]),
+        ):
+            assert view.edges().to_pandas().set_index("row").equals(expected)
+            at_hub = np.r_[
+                expected.index[expected.source == 0], expected.index[expected.target == 0]
+            ]
+            assert sorted(edge.row for edge in view.undirected().out_edges(0)) == sorted(at_hub)
+    finally:
+        mc.set_threads(None)

@@ -79,12 +79,14 @@ def _index_levels(frame: Any, picks: Sequence[Pick], roles: Sequence[str]) -> li
     present = {str(label).lower() for label in frame.columns}
     usual = [name for role in roles for name in _USUAL_NAMES[role]]
     named = [pick for pick in picks if isinstance(pick, str)]
+    # Two columns under a grouping of two keys are its results, and must not pass for the ends.
+    grouped = len(present) == 2 <= frame.index.nlevels and present.isdisjoint(usual) and not named
     return [
         (level, frame.index.get_level_values(at))
         for at, level in enumerate(frame.index.names)
         if isinstance(level, str)
         and level.lower() not in present
-        and (level in named or level.lower() in usual)
+        and (grouped or level in named or level.lower() in usual)
     ]
 
 
@@ -104,7 +106,11 @@ def _transposed(rows: Sequence[Any], name: str) -> tuple[tuple[Any, ...], Sequen
             f"row {row} of {name} has {widths[row]} values and row 0 has {widths[0]}", row=row
         )
     labels = tuple(getattr(rows[0], "_fields", range(widths[0])))
-    return labels, list(map(list, zip(*rows, strict=True)))
+    columns = list(map(list, zip(*rows, strict=True)))
+    if len(labels) > 1 and labels[0] == 0 and set(map(type, columns[-1])) == {dict}:
+        names, attributes = _transposed(columns.pop(), name)  # (u, v, {...}), as NetworkX has them
+        return labels[:-1] + names, [*columns, *attributes]
+    return labels, columns
 
 
 def other_columns(
@@ -178,7 +184,7 @@ def _edge_roles(labels: tuple[Any, ...], find_time: bool, *picks: Pick) -> Roles
             roles[role] = find(labels, role, list(roles.values()))
         if pick is True and roles[role] is None:
             raise not_found(labels, role)
-    headerless = all(type(label) is int for label in labels)
+    headerless = all(type(label) is int for label in labels[:2])
     for role in ("source", "target"):
         free = [at for at in range(len(labels))[:2] if at not in roles.values()]
         if roles[role] is None:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from macrame._edge_table import bad_weights, weight_column
 from macrame._frames import Column, column_index
+from macrame._frames.kinds import without_views
 from macrame._graph.extras import NO_EXTRAS, Extras
 from macrame._graph.kinds import prefixed
 from macrame._keys import key_column, key_in
@@ -256,5 +257,7 @@ def _joined(before: _Named, attributes: _Named, after: _Named) -> pa.Table:
     for name, cells in attributes:
         while name in columns or any(name == taken for taken, _ in after):
             name += "_input"
-        columns[name] = cells
+        # pyarrow can neither filter nor sort the views in which Polars keeps text.
+        plain = without_views(cells.type)
+        columns[name] = cells if plain == cells.type else cells.cast(plain)
     return pa.table(columns | dict(after))

@@ -14,7 +14,7 @@ from macrame._graph.kinds import check_prefixes, checked_kinds, prefixed
 from macrame._graph.subgraph import Subgraph
 from macrame._native import call
 from macrame._take import take
-from macrame.errors import InvalidValueError
+from macrame.errors import InvalidTypeError, InvalidValueError
 
 
 def from_edges(
@@ -70,10 +70,14 @@ def from_edges(
         ids, attributes = node_table(nodes, node_id)
     elif node_id is not None:
         raise InvalidValueError("node_id= picks a column of nodes=, which is not given")
+    columns = (*ends, *table[2:5], _open_at_forever(table.valid_to), table.rows, ids)
+    directed = flag("directed", directed)
     try:
-        handle, node_rows = call(
-            "subgraph.from_columns", *ends, *table[2:6], table.rows, ids, flag("directed", directed)
-        )
+        handle, node_rows = call("subgraph.from_columns", *columns, directed)
+    except InvalidTypeError as error:
+        where = f"columns {table.label('source')!r} and {table.label('target')!r}"
+        error.args = (f"the ids in {where}{'' if ids is None else ' and in nodes='}: {error}",)
+        raise
     except InvalidValueError:
         _blame_a_column(table)
         raise
@@ -83,6 +87,16 @@ def from_edges(
     if extras.kinds and ids is not None:
         check_prefixes(graph._ids, extras.kinds)
     return graph
+
+
+def _open_at_forever(ends: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
+    """Read `FOREVER`, the last instant that there is, as an open end."""
+    if ends is None:
+        return None
+    import pyarrow.compute as pc
+
+    forever = pa.scalar(_time.LATEST, _time.TIMESTAMP)
+    return pc.if_else(pc.equal(ends, forever), None, ends) if pc.max(ends) == forever else ends
 
 
 def _blame_a_column(table: EdgeTable) -> None:
