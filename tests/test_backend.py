@@ -86,8 +86,9 @@ def random_graph(kind, seed):
 def test_answers_equal_networkx(kind, seed):
     graph = random_graph(kind, seed)
     for function, options in [
+        (nx.pagerank, {}),
         (nx.pagerank, {"tol": 1e-12, "max_iter": 1000}),
-        (nx.pagerank, {"tol": 1e-12, "max_iter": 1000, "personalization": {0: 1, 3: 2, "?": 9}}),
+        (nx.pagerank, {"tol": 1e-3, "personalization": {0: 1, 3: 2, "?": 9}}),
         (nx.betweenness_centrality, {"weight": "weight", "normalized": False}),
         (
             nx.betweenness_centrality,

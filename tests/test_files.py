@@ -245,3 +245,13 @@ def test_attributes_do_not_take_roles_when_read_back(tmp_path, suffix):
         {"source": 1, "target": 2, "to_": "x", "from_id": 3, "weight_": 5, "Type": "Undirected"}
         | {"row": 0}
     ]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_table_drops_isolated_nodes_only_if_told(tmp_path, suffix):
+    g, path = mc.from_edges([(1, 2)], nodes=[3]), tmp_path / f"g.{suffix}"
+    with pytest.raises(mc.InvalidValueError, match="such as 3; pass drop_isolated=True"):
+        g.write(path)
+    assert not path.exists()
+    g.write(path, drop_isolated=True)
+    assert list(mc.read_edges(path)) == [1, 2]

@@ -1,5 +1,7 @@
 """Conversion from and to NetworkX and SciPy."""
 
+from datetime import date, datetime
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -92,3 +94,14 @@ def test_scipy_ids_stored_zeros_and_booleans():
 def test_matrices_that_are_no_graph(matrix, options, message):
     with pytest.raises(mc.MacrameError, match=message):
         mc.from_scipy(matrix, **options)
+
+
+def test_a_time_among_dates_is_not_cut_to_a_date():
+    days = [date(2024, 1, 1), datetime(2024, 1, 1, 5)]
+    with pytest.raises(mc.InvalidTypeError, match="'day'"):
+        mc.from_networkx(nx.Graph([(i, i + 1, {"day": day}) for i, day in enumerate(days)]))
+
+
+def test_a_masked_entry_is_no_edge():
+    matrix = np.ma.array([[0, 1], [2, 0]], mask=[[0, 1], [0, 0]])
+    assert mc.from_scipy(matrix).total_weight() == 2

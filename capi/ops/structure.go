@@ -51,11 +51,28 @@ func init() {
 		nodes, err := algo.KCore(c.Context(g.Size()), g, c.Arg(1).Int(), c.Arg(2).Bool())
 		return column.Of(nodes), err
 	})
-	// (graph, weighting, damping, tolerance, iterations or None, node numbers or None, their odds or None for 1) → ranks
-	register("structure.pagerank", func(c *Call) (any, error) {
+	registerPageRank("structure.pagerank", false)
+	registerPageRank("structure.textbook_pagerank", true)
+	register("structure.triangles", func(c *Call) (any, error) {
+		g := c.Arg(0).Graph()
+		counts, err := algo.Triangles(c.Context(trianglePasses*g.Size()), g)
+		return column.Of(counts), err
+	})
+	// (graph, directed) → coefficients
+	register("structure.clustering", func(c *Call) (any, error) {
+		g := c.Arg(0).Graph()
+		shares, err := algo.Clustering(c.Context(trianglePasses*g.Size()), g, c.Arg(1).Bool())
+		return column.Of(shares), err
+	})
+}
+
+// registerPageRank adds (graph, weighting, damping, tolerance, iterations or None, node numbers or None, their odds or None for 1) → ranks.
+func registerPageRank(name string, textbook bool) {
+	register(name, func(c *Call) (any, error) {
 		g := c.Arg(0).Graph()
 		options := algo.PageRankOptions{
 			Weighting: c.Arg(1).Weighting(), Damping: c.Arg(2).Float(), Tolerance: c.Arg(3).Float(), Iterations: c.Arg(4).iterations(),
+			Textbook: textbook,
 		}
 		passes := options.Iterations
 		if passes == algo.UntilStable {
@@ -77,17 +94,6 @@ func init() {
 		}
 		ranks, err := algo.PageRank(ctx, g, options)
 		return column.Of(ranks), err
-	})
-	register("structure.triangles", func(c *Call) (any, error) {
-		g := c.Arg(0).Graph()
-		counts, err := algo.Triangles(c.Context(trianglePasses*g.Size()), g)
-		return column.Of(counts), err
-	})
-	// (graph, directed) → coefficients
-	register("structure.clustering", func(c *Call) (any, error) {
-		g := c.Arg(0).Graph()
-		shares, err := algo.Clustering(c.Context(trianglePasses*g.Size()), g, c.Arg(1).Bool())
-		return column.Of(shares), err
 	})
 }
 

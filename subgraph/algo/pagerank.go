@@ -21,6 +21,9 @@ type PageRankOptions struct {
 	Iterations int
 	// Tolerance ends UntilStable: it bounds the last step's L1 change.
 	Tolerance float64
+	// Textbook starts from even ranks, never extrapolates and reads Iterations as
+	// a limit. It is slower, and stops at the same ranks as other programs do.
+	Textbook  bool
 	Weighting subgraph.Weighting
 }
 
@@ -51,6 +54,9 @@ func PageRank(ctx context.Context, g *subgraph.Graph, options PageRankOptions) (
 	w, err := walk.New(ctx, g, options.Weighting, options.Damping, landing)
 	if err != nil {
 		return nil, err
+	}
+	if options.Textbook {
+		return ranks, w.Repeat(ranks, options.Iterations, options.Tolerance)
 	}
 	if options.Iterations >= 0 {
 		return ranks, w.Steps(ranks, options.Iterations)

@@ -26,6 +26,7 @@ SUFFIXES = {
     "graphml": (".graphml",),
     "gml": (".gml",),
 }
+DELIMITED = ("csv", "tsv", "snap", "konect")
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from macrame import _checks
 from macrame._edge_table import node_table
-from macrame._files.formats import SUFFIXES, Contents, Options, by_name, system_errors
+from macrame._files.formats import DELIMITED, SUFFIXES, Contents, Options, by_name, system_errors
 from macrame._files.source import Source
 from macrame._frames import Table
 from macrame._graph import Subgraph, from_edges
@@ -23,7 +23,6 @@ _MARKS = {
     "mtx": rb"(?i)\W*%MatrixMarket",
     "graphml": rb"(?s)\W*<(\?xml|graphml)",
 }
-_TABLES = ("csv", "tsv", "snap", "konect")
 
 
 def read_edges(
@@ -87,6 +86,7 @@ def read_edges(
         node_id=node_id if nodes is None else None,
         id_type=_id_type(id_type, nodes, node_id),
     )
+    _checks.choice("invalid", invalid, ("raise", "drop"))
     if format is not None:
         _checks.choice("format", format, SUFFIXES)
     if max_bytes is not None:
@@ -120,7 +120,7 @@ def _contents(
         if format not in ("parquet", "arrow", "graphml"):
             source.decode(encoding)
         module = importlib.import_module(
-            f"macrame._files.{'table' if format in _TABLES else format}"
+            f"macrame._files.{'table' if format in DELIMITED else format}"
         )
         contents: Contents = module.read(source, options)
     except MacrameError:

@@ -17,7 +17,7 @@ from macrame.errors import FormatError
 _FOOTER_ROWS = 5
 _FEW = 20
 _TOTAL = re.compile(
-    r"(?i)(grand |sub)?(totals?|totaal|totale|gesamt|sum|summe|suma|count)( \w+)?:?|(edges|rows):?"
+    r"(?i)(grand |sub)?(totals?( \w+)?|totaal|totale|gesamt|sum|summe|suma|count|edges|rows):?"
 )
 _NOTE = re.compile(r"[^\W\d][\w ]*:( .*)?|\(\d+( rows?\))?")
 _ARROW = re.compile(r"<?[-=]+>?|[→–—]")
@@ -108,9 +108,13 @@ def _footer(ends: _Ends, body: Body) -> Iterator[tuple[int, str]]:
         elif _NOTE.fullmatch(first):
             if not any(map(_NOTE.fullmatch, above)) and ends.is_new(first, row):
                 yield row, f"is a note, not an edge; delete it, {_UNLESS_MEANT}"
-        elif " " in first and " " not in "".join(above) and ends.stands_alone(row):
-            if body.line_of(row) > body.line_of(row - 1) + 1:
-                yield row, f"stands apart like a note; delete it, {_UNLESS_MEANT}"
+        elif (
+            " " in first
+            and " " not in "".join(above)
+            and ends.stands_alone(row)
+            and body.line_of(row) > body.line_of(row - 1) + 1
+        ):
+            yield row, f"stands apart like a note; delete it, {_UNLESS_MEANT}"
 
 
 def _words_among_numbers(ends: _Ends, options: Options) -> Iterator[tuple[int, str]]:

@@ -10,14 +10,16 @@ import uuid
 from collections.abc import Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from macrame import _checks, _columns
-from macrame._files.formats import SUFFIXES, by_name, system_errors
+from macrame._files.formats import DELIMITED, SUFFIXES, by_name, system_errors
 from macrame._files.shape import loosely
 from macrame._graph import Subgraph
 from macrame.errors import FileError, InvalidValueError
 
 _WRITABLE = [format for format in SUFFIXES if format != "adjlist"]
+_TABLES = (*DELIMITED, "parquet", "arrow")
 _FOUND_ROLES = ("source", "target", "weight", "edge_type", "valid_from", "valid_to")
 
 
@@ -36,7 +38,9 @@ def edges_of(graph: Subgraph) -> pa.Table:
     return pa.table(edges.columns[:-1], names=names)
 
 
-def write(graph: Subgraph, path: _checks.PathLike, format: str | None, renumber: bool) -> None:
+def write(
+    graph: Subgraph, path: _checks.PathLike, format: str | None, renumber: bool, drop_isolated: bool
+) -> None:
     name = os.fsdecode(_checks.file_path(path))
     named, codec = by_name(name)
     if format is None and named is None:
@@ -44,12 +48,28 @@ def write(graph: Subgraph, path: _checks.PathLike, format: str | None, renumber:
     format = _checks.choice("format", named if format is None else format, _WRITABLE)
     if _checks.flag("renumber", renumber) and format not in ("mtx", "dimacs"):
         raise InvalidValueError(f"renumber is for mtx and dimacs; {format} keeps the ids")
+    if _checks.flag("drop_isolated", drop_isolated):
+        if format not in _TABLES:
+            raise InvalidValueError(f"drop_isolated is for tables of edges; {format} keeps them")
+    elif format in _TABLES:
+        _refuse_isolated(graph, format)
     with system_errors(name), _replacing(name, codec) as sink:
-        if format in ("csv", "tsv", "snap", "konect"):
+        if format in DELIMITED:
             importlib.import_module("macrame._files.table_out").write(graph, sink, format)
         else:
             extra = (renumber,) if format in ("mtx", "dimacs") else ()
             importlib.import_module(f"macrame._files.{format}").write(graph, sink, *extra)
+
+
+def _refuse_isolated(graph: Subgraph, format: str) -> None:
+    ids, degrees = graph.degrees().to_arrow().columns
+    if (row := pc.index(degrees, 0).as_py()) >= 0:
+        node = ids[row].as_py()
+        raise InvalidValueError(
+            f"{format} holds only edges, and would lose nodes without any, such as {node!r}; "
+            "pass drop_isolated=True, or write GraphML",
+            node=node,
+        )
 
 
 @contextlib.contextmanager

@@ -19,17 +19,25 @@ if TYPE_CHECKING:
 class ExportMethods(GraphBase):
     __slots__ = ()
 
-    def write(self, path: PathLike, format: str | None = None, *, renumber: bool = False) -> None:
+    def write(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        renumber: bool = False,
+        drop_isolated: bool = False,
+    ) -> None:
         """Write a file for other programs, or for `read_edges`, replacing any old one atomically.
 
         The name gives the format and the compression, as in "edges.csv.gz", unless `format` is
         "csv", "tsv", "snap", "konect", "parquet", "arrow", "mtx", "dimacs", "graphml" or "gml".
-        The first six are tables of edges; the last two also hold the nodes and their attributes.
+        The first six are tables of edges, and so refuse a node without any unless `drop_isolated`.
+        The last two also hold the nodes' attributes.
         Matrix Market and DIMACS know only the ids 1 to n, which `renumber` assigns in node order.
         """
         from macrame._files.write import write
 
-        write(cast("Subgraph", self), path, format, renumber)
+        write(cast("Subgraph", self), path, format, renumber, drop_isolated)
 
     def to_networkx(self, *, multigraph: bool | None = None) -> Any:
         """Return a NetworkX graph with all attributes, a multigraph if edges are parallel."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from macrame._checks import flag, optional_module
 from macrame._frames import is_instance
-from macrame._interop.records import column_of, keys_of, labelled, records_of
+from macrame._interop.records import column_of, exact_array, keys_of, labelled, records_of
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ def from_networkx(
 
     if not is_instance(graph, "networkx", "Graph"):
         raise InvalidTypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
+    if not isinstance(weight, str | int | None):
+        raise InvalidTypeError(f"weight must be an attribute's name, not {type(weight).__name__}")
     ids = _ids(list(graph))
     triples = list(graph.edges(data=True))
     ends = {
@@ -72,9 +74,9 @@ def _ids(nodes: list[Any]) -> pa.Array:
     kinds = sorted({type(node).__name__ for node in nodes})
     try:
         beyond_int64 = kinds == ["int"] and max(nodes) >= 2**63
-        ids = pa.array(nodes, pa.uint64() if beyond_int64 else None if nodes else pa.int64())
-        # Arrow would quietly read text among bytes as bytes, and a time among dates as a date.
-        if not pa.types.is_nested(ids.type) and (len(kinds) < 2 or ids.to_pylist() == nodes):
+        kind = pa.uint64() if beyond_int64 else None if nodes else pa.int64()
+        ids = exact_array(nodes) if kind is None else pa.array(nodes, kind)
+        if not pa.types.is_nested(ids.type):
             return ids
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
         pass
@@ -85,7 +87,8 @@ def _ids(nodes: list[Any]) -> pa.Array:
 
 
 def _columns(records: list[Any], wanted: Iterable[str] | None, option: str) -> dict[Any, Any]:
-    if isinstance(wanted, str) or not isinstance(wanted, Iterable | None):
+    is_scalar = getattr(wanted, "ndim", 1) != 1
+    if isinstance(wanted, str) or not isinstance(wanted, Iterable | None) or is_scalar:
         raise InvalidTypeError(f"{option} must be a list of names, not {wanted!r}")
     present = keys_of(records)
     keys = present if wanted is None else list(wanted)

@@ -16,10 +16,18 @@ def keys_of(records: Iterable[Mapping[Any, Any]]) -> list[Any]:
     return list(dict.fromkeys(chain.from_iterable(records)))
 
 
+def exact_array(values: list[Any]) -> pa.Array:
+    """Arrow would quietly read text among bytes as bytes, and a time among dates as a date."""
+    column = pa.array(values)
+    if column.type in (pa.binary(), pa.date32()) and column.to_pylist() != values:
+        raise TypeError(f"only some values are {column.type}")
+    return column
+
+
 def column_of(records: Sequence[Mapping[Any, Any]], key: Any, option: str) -> pa.Array:
     """Return one attribute, null where it is missing. `option` is how to leave it out."""
     try:
-        return pa.array([record.get(key) for record in records])
+        return exact_array([record.get(key) for record in records])
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
         raise InvalidTypeError(
             f"the attribute {key!r} is not of one type that a column can hold ({error}); "

@@ -30,6 +30,7 @@ def from_scipy(matrix: Any, *, ids: Column | None = None, directed: bool = True)
         raise InvalidValueError(f"the matrix must be square, not of shape {matrix.shape}")
     if matrix.dtype.kind not in "biuf":
         raise InvalidTypeError(f"the matrix must hold real numbers, not {matrix.dtype}")
+    matrix = matrix.filled(0) if isinstance(matrix, np.ma.MaskedArray) else matrix
     weighted = matrix.dtype.kind != "b"
     rows = sparse.csr_array(matrix.astype(float if weighted else bool))
     rows.sum_duplicates()

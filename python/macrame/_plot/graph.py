@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
+from macrame._path import Path as Route
 from macrame._plot import channels, labels, style
 from macrame._plot.scene import Array, Scene, degrees
 
@@ -29,6 +30,9 @@ def plot_graph(scene: Scene, color: Any, size: Any, names: Any, title: Any, ax: 
     if colors.highlight and size is None:
         areas = np.where(colors.muted, areas, np.maximum(areas, 30))
     ranking = np.lexsort((-degrees(scene.shown), -areas, colors.muted))
+    if isinstance(color, Route):  # its ends are the first to be named
+        ends = channels.members(scene, [color[0], color[-1]])
+        ranking = ranking[np.argsort(~ends[ranking], kind="stable")]
     named, exact = labels.choose(scene, names, ranking)
 
     ax = style.axes(ax, _FIGURE_INCHES)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from macrame._interop.backend.converted import Converted, decline_if
 from macrame._native import call
+from macrame.errors import ConvergenceError
 
 __all__ = [
     "asyn_lpa_communities",
@@ -52,14 +53,13 @@ def pagerank(
         decline_if(not all(0 <= p < math.inf for p in odds.values()), "negative personalization")
         if not any(odds.values()):
             raise ZeroDivisionError("the personalization is zero on every node")
-    # Each step shrinks the change by alpha or more, so that many steps are sure to suffice.
-    if max_iter > 0 and 2 * alpha ** (max_iter - 1) < change:
-        return G.by_node(graph.pagerank(alpha, odds, tol=change))
-    if max_iter > 0:
-        before, last = (graph.pagerank(alpha, odds, iterations=max_iter - i) for i in (1, 0))
-        if sum(abs(a - b) for a, b in zip(before.values(), last.values(), strict=True)) < change:
-            return G.by_node(last)
-    raise nx.PowerIterationFailedConvergence(max_iter)
+    decline_if(not isinstance(max_iter, int) or not 0 <= max_iter < 2**31, "this max_iter")
+    options = float(alpha), float(change), max_iter, *graph._landing(odds)
+    try:
+        ranks = call("structure.textbook_pagerank", graph._handle, graph._weighting(None), *options)
+    except ConvergenceError:
+        raise nx.PowerIterationFailedConvergence(max_iter) from None
+    return dict(zip(G.nodes, ranks.to_pylist(), strict=True))
 
 
 def betweenness_centrality(

@@ -24,6 +24,22 @@ func (w *Walk) Steps(ranks []float64, count int) error {
 	return err
 }
 
+// Repeat takes power steps from even ranks until the L1 change is below tolerance, at most limit.
+func (w *Walk) Repeat(ranks []float64, limit int, tolerance float64) error {
+	for node := range ranks {
+		ranks[node] = 1
+	}
+	if err := w.offer(ranks, 1/float64(len(ranks))); err != nil {
+		return err
+	}
+	for range limit {
+		if change, err := w.step(ranks, nil); err != nil || change < tolerance {
+			return err
+		}
+	}
+	return fault.New(fault.Convergence, "PageRank did not reach the tolerance %g in %d iterations", tolerance, limit).With("iterations", limit)
+}
+
 // Converge sets ranks to the outcome of a power step whose L1 change is at most tolerance.
 func (w *Walk) Converge(ranks []float64, tolerance float64) error {
 	var past *history
