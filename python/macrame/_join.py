@@ -8,8 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from macrame import _checks, _frames
-from macrame._frames import Column, Table
-from macrame._frames.reading import cells_named, is_index_level
+from macrame._frames import Column, Table, cells_named, is_index_level
 from macrame._keymap import KeyMap, build
 from macrame._keys import key_column, naming
 from macrame._native import call

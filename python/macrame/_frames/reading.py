@@ -45,20 +45,17 @@ def as_column(
 def _from_polars(series: Any) -> pa.ChunkedArray:
     import polars as pl
 
-    if series.dtype == pl.Object:
+    kind = type(series.dtype).__name__
+    if kind == "Object":
         return from_values(series.to_list())
-    if str(series.dtype) in ("Int128", "UInt128"):  # Arrow has neither
+    if kind == "Null":
+        return pa.nulls(len(series))
+    if kind in ("Int128", "UInt128"):  # Arrow has neither
         low, high = series.min() or 0, series.max() or 0
         if low < -(2**63) or high >= (2**63 if low < 0 else 2**64):
             raise OverflowError(f"integers from {low} to {high} do not fit 64 bits")
         series = series.cast(pl.Int64 if high < 2**63 else pl.UInt64)
-    if series.dtype == pl.Null:
-        return pa.nulls(len(series))
-    if (
-        series.dtype.is_integer()
-        or series.dtype.is_float()
-        or series.dtype in (pl.String, pl.Binary)
-    ):
+    if kind.startswith(("Int", "UInt", "Float", "String", "Binary")):
         return pa.chunked_array(series)  # keeps chunks and views, so copies nothing
     return series.to_arrow()
 

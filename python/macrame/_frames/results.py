@@ -129,7 +129,7 @@ def polars_series(values: pa.Array | pa.ChunkedArray, name: str) -> Any:
     import polars as pl
 
     try:
-        return pl.from_arrow(values, rechunk=False).alias(name)  # type: ignore[union-attr]
+        return pl.Series(name, values)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InvalidTypeError(
             f"Polars cannot hold {name!r}, of type {values.type}: {error}"
@@ -220,13 +220,6 @@ def add_columns(frame: Table, labels: Sequence[Any], columns: Sequence[Column]) 
     added = assemble(frame, labels, columns)
     schema = pa.schema([*frame.schema, *added.schema], frame.schema.metadata)
     return type(frame).from_arrays([*frame.columns, *added.columns], schema=schema)
-
-
-def table_like(table: pa.Table, template: Column | Table) -> Table:
-    """Return an Arrow table in the library of `template`."""
-    if library_of(template) == "pyarrow":
-        return table
-    return assemble(template, table.column_names, [column_like(c, template) for c in table.columns])
 
 
 def with_column(data: Table, name: Any, values: pa.Array | pa.ChunkedArray) -> Table:

@@ -19,8 +19,8 @@ from macrame._frames import (
     is_table,
     labels_of,
     library_of,
+    without_views,
 )
-from macrame._frames.kinds import without_views
 from macrame._link.arguments import has_rows
 from macrame._native import Handle, call
 from macrame._take import take

@@ -24,8 +24,8 @@ from macrame._frames import (
     is_table,
     labels_of,
     library_of,
+    pandas_series,
 )
-from macrame._frames.results import pandas_series
 from macrame._native import call
 from macrame._take.arrow import Plan, plan_arrow
 from macrame._take.native import plan_list, plan_numpy, plan_pandas, plan_polars

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from macrame._frames.kinds import is_view, without_views
+from macrame._frames import is_view, without_views
 from macrame.errors import InvalidTypeError
 
 Plan: TypeAlias = "tuple[pa.Array | pa.ChunkedArray | None, Callable[[pa.Array], Any]]"

@@ -7,8 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from macrame._frames.reading import as_column
-from macrame._frames.results import adopt_values, masked, null_mask, polars_series
+from macrame._frames import adopt_values, as_column, masked, null_mask, polars_series
 from macrame._take.arrow import Plan, plan_arrow
 
 
