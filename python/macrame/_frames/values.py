@@ -17,7 +17,7 @@ CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
 _MAX_DEPTH = 64
 _ARROW_UNITS = ("s", "ms", "us", "ns")
 _PROTOCOLS = ("dtype", "__arrow_array__", "__arrow_c_array__", "__arrow_c_stream__")
-_CONTAINERS = (list, tuple, set, dict, type({}.values()))
+_CONTAINERS: tuple[Any, ...] = (list, tuple, set, dict, type({}.values()))
 
 
 def from_values(data: Any, nan_is_null: bool = True) -> pa.Array | pa.ChunkedArray:
