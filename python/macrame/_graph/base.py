@@ -13,7 +13,7 @@ from macrame._frames import Column, column_index
 from macrame._frames.kinds import without_views
 from macrame._graph.extras import NO_EXTRAS, Extras
 from macrame._graph.kinds import prefixed
-from macrame._keys import key_column, key_in
+from macrame._keys import id_column, key_in
 from macrame._native import Handle, call
 from macrame._stored import Stored
 from macrame._take import take
@@ -119,7 +119,7 @@ class GraphBase(Stored):
 
     def _numbers(self, nodes: Column | Iterable[Any]) -> pa.Array:
         """Return the uint32 numbers of nodes that must all be there."""
-        ids = _id_column(nodes)
+        ids = id_column(nodes)
         numbers = call("subgraph.lookup", self._handle, ids)
         if numbers.null_count:
             raise self._not_found(ids[numbers.is_null().index(True).as_py()].as_py())
@@ -127,7 +127,7 @@ class GraphBase(Stored):
 
     def _lookup(self, nodes: Column | Iterable[Any], kind: str | None = None) -> pa.Array:
         """Return uint32 node numbers, null where absent. With `kind` the ids come bare."""
-        ids = _id_column(nodes)
+        ids = id_column(nodes)
         if kind is not None:
             ids = prefixed(ids, self._kind(kind))
         return call("subgraph.lookup", self._handle, ids)
@@ -227,16 +227,6 @@ def _as_numbers(numbers: Column) -> Any:
     if isinstance(numbers, list):
         return pa.array(numbers, pa.uint32())
     return numbers if numbers.type == pa.uint32() else numbers.cast(pa.uint32())
-
-
-def _id_column(nodes: Column | Iterable[Any]) -> pa.ChunkedArray:
-    plain = not hasattr(nodes, "dtype") and not hasattr(nodes, "__arrow_c_array__")
-    if plain and isinstance(nodes, Iterable) and not isinstance(nodes, _NOT_TO_LIST):
-        nodes = list(nodes)  # a set, a range, a generator, the keys of a mapping
-    return key_column(nodes, "the ids")
-
-
-_NOT_TO_LIST = (list, str, bytes, pa.ChunkedArray, pa.Table)
 
 
 def _named(flat: list[Any]) -> _Named:

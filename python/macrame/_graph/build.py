@@ -54,8 +54,7 @@ def from_edges(
     >>> from_edges([("a", "b", 2.5), ("b", "c", 1.0)], weight=2)
     <Subgraph: 3 nodes, 2 edges, directed, weighted>
     """
-    if invalid != "raise":
-        choice("invalid", invalid, ("raise", "drop"))
+    choice("invalid", invalid, ("raise", "drop"))
     picks = (source, target, weight, edge_type, valid_from, valid_to, time)
     table = unchecked_edge_table(edges, picks, tz, time_unit)
     # The core refuses bad ids and weights as it reads them, which spares a pass.

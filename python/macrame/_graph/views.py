@@ -92,10 +92,9 @@ class ViewMethods(PathMethods):
         return _time.as_datetime(start), None if end > _time.LATEST else _time.as_datetime(end)
 
     def _instant(self, value: Time, name: str, tz: Zone, time_unit: str | None) -> int:
-        extras = self._extras
-        return _time.instant(
-            value, name, tz=tz or extras.tz, time_unit=time_unit or extras.time_unit
-        )
+        zone = self._extras.tz if tz is None else _time.zone(tz)
+        unit = _time.unit(time_unit) or self._extras.time_unit
+        return _time.instant(value, name, tz=zone, time_unit=unit)
 
     def _window(self: _Self, start: int, end: int) -> _Self:
         view = self._view("subgraph.window", start, end)
@@ -140,7 +139,7 @@ class ViewMethods(PathMethods):
         begin at `start` and before `end`, by default the first and the last time of any edge.
         Each has its bounds in `interval`.
         """
-        unit = time_unit or self._extras.time_unit
+        unit = _time.unit(time_unit) or self._extras.time_unit
         step = _time.duration(every, "every", time_unit=unit)
         length = step if period is None else _time.duration(period, "period", time_unit=unit)
         first, last = call("subgraph.span", self._handle)
