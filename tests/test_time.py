@@ -120,3 +120,11 @@ def test_durations():
     for bad in ("1mo", "1M", "0s", timedelta(-1), np.timedelta64(1, "M"), None):
         with pytest.raises(mc.InvalidValueError):
             duration(bad, "d")
+
+
+@pytest.mark.parametrize("as_days", [list, pa.array])
+def test_a_day_whose_midnight_is_skipped_starts_when_the_clocks_do(as_days):
+    days = as_days([date(2018, 11, 4), None, date(2018, 11, 5)])
+    edges = {"source": [1, 2, 3], "target": [1, 2, 3], "valid_from": days}
+    starts = mc.from_edges(edges, tz="America/Sao_Paulo").edges()["valid_from"].to_pylist()
+    assert [t and f"{t:%d %H:%M}" for t in starts] == ["04 03:00", None, "05 02:00"]

@@ -6,7 +6,7 @@ import functools
 import numbers
 import re
 from collections.abc import Callable
-from datetime import date, datetime, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -99,9 +99,11 @@ def instant(
             )
         # A plain copy, without the nanoseconds and the narrow range of pandas' subclass.
         micros = _since_epoch(datetime.combine(value.date(), value.timetz()), name, tz, folded=True)
-    elif isinstance(value, str) or type(value) is date:
+    elif type(value) is date:  # its first instant, also where clocks skip or repeat midnight
+        micros = (datetime.combine(value, time(), _rules(zone(tz))) - _EPOCH) // _MICROSECOND
+    elif isinstance(value, str):
         try:
-            parsed = datetime.fromisoformat(str(value).replace("Z", "+00:00"))
+            parsed = datetime.fromisoformat(value.replace("Z", "+00:00"))
         except ValueError:
             raise InvalidValueError(
                 f"{name} is {value!r}, which is not an ISO 8601 time", value=value
@@ -225,7 +227,7 @@ def _reader(kind: pa.DataType, name: str, tz: str, time_unit: str | None) -> _Re
         wall, step = "UTC" if kind.tz else tz, _NANOSECONDS[kind.unit]
         return lambda cells: _in_zone(_scaled(cells.cast(pa.int64()), step), wall)
     if pa.types.is_date(kind):
-        return lambda cells: _in_zone(cells.cast(pa.timestamp("us")).cast(pa.int64()), tz)
+        return lambda cells: _day_starts(cells, tz)
     if kind in (pa.string(), pa.large_string(), pa.string_view()):
         return lambda cells: _parsed(cells.cast(pa.large_string()), tz)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
@@ -250,6 +252,17 @@ def _scaled(counts: pa.ChunkedArray, nanoseconds: int) -> pa.ChunkedArray:
         counts = counts.cast(pa.int64())
         return counts if nanoseconds == 1000 else pc.multiply_checked(counts, nanoseconds // 1000)
     return pc.subtract_checked(nearest.cast(pa.int64()), over.cast(pa.int8()))
+
+
+def _day_starts(days: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
+    import pyarrow.compute as pc
+
+    midnights = _in_zone(days.cast(pa.timestamp("us")).cast(pa.int64()), "UTC")
+    if tz == "UTC":
+        return midnights
+    distinct = pc.unique(days).drop_null()
+    starts = pa.array([instant(day, "a date", tz=tz) for day in distinct.to_pylist()], pa.int64())
+    return pc.take(starts, pc.index_in(days, distinct))
 
 
 def _parsed(texts: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
