@@ -8,6 +8,7 @@ import (
 
 	"macrame/internal/fault"
 	"macrame/internal/mem"
+	"macrame/internal/par"
 	"macrame/link/group"
 	"macrame/link/keymap"
 	"macrame/property/document"
@@ -52,8 +53,8 @@ func (g *Graph) AddEdges(ctx context.Context, table EdgeColumns) ([]Edge, error)
 	}
 
 	batch := edgeBatch{ends: [2][]uint32(ends), slots: mem.Raw[uint32](scratch, n), slotEnd: g.edgeSlots.endAfter(n)}
-	for row := range batch.slots {
-		batch.slots[row] = g.edgeSlots.peek(row)
+	if err := g.foresee(ctx, batch.slots, ids); err != nil {
+		return nil, err
 	}
 	var named []Label
 	defer func() {
@@ -74,11 +75,21 @@ func (g *Graph) AddEdges(ctx context.Context, table EdgeColumns) ([]Edge, error)
 	}
 	added.kept = true
 	g.edgeSlots.skip(n)
-	for row, slot := range batch.slots {
-		ids[row] = g.edgeID(slot)
-	}
 	g.tidy()
 	return ids, nil
+}
+
+// foresee fills in the slots and ids that the next edges will get.
+func (g *Graph) foresee(ctx context.Context, slots []uint32, ids []Edge) error {
+	if err := extendInSteps(ctx, g.arena, &g.edges, g.edgeSlots.endAfter(len(slots))); err != nil {
+		return err
+	}
+	return par.For(ctx, len(slots), grain, func(_, lo, hi int) {
+		for row := lo; row < hi; row++ {
+			slots[row] = g.edgeSlots.peek(row)
+			ids[row] = g.edgeID(slots[row])
+		}
+	})
 }
 
 // nameLabels returns the label of each row, or one for all. It adds the labels
@@ -149,15 +160,16 @@ func (g *Graph) connect(ctx context.Context, batch edgeBatch, documents stream) 
 		}
 	}
 	done = true
-	for row, slot := range batch.slots {
-		g.edges[slot].source = batch.nodes[batch.ends[Out][row]]
-		g.edges[slot].label = batch.labels[min(row, len(batch.labels)-1)]
-	}
 	for _, added := range stagings[Out].growths {
 		g.labels.edges[added.label] += int(added.count)
 	}
 	g.edgeCount += len(batch.slots)
-	return nil
+	return par.For(context.WithoutCancel(ctx), len(batch.slots), grain, func(_, lo, hi int) {
+		for row := lo; row < hi; row++ {
+			edge := &g.edges[batch.slots[row]]
+			edge.source, edge.label = batch.nodes[batch.ends[Out][row]], batch.labels[min(row, len(batch.labels)-1)]
+		}
+	})
 }
 
 // byLabel returns the batch with the edges of each label next to each other.

@@ -1,9 +1,11 @@
 package property
 
 import (
+	"context"
 	"unsafe"
 
 	"macrame/internal/mem"
+	"macrame/internal/par"
 )
 
 // slots hands out the numbers of nodes or edges, the latest freed first.
@@ -61,4 +63,11 @@ func extend[T any](arena *mem.Arena, values *[]T, n int) {
 		*values = (*values)[:n]
 		clear((*values)[old:])
 	}
+}
+
+// extendInSteps is extend for so many values that it must be cancellable.
+func extendInSteps[T any](ctx context.Context, arena *mem.Arena, values *[]T, n int) error {
+	old := len(*values)
+	reserve(arena, values, n-old)
+	return par.Serial(ctx, max(n-old, 0), 8*grain, func(_, hi int) { extend(arena, values, old+hi) })
 }

@@ -42,7 +42,9 @@ type stream func(ctx context.Context, emit func(piece []byte)) error
 // putMany gives distinct slots below end the documents of a stream, one each.
 // It changes everything or nothing.
 func (s *store) putMany(ctx context.Context, slots []uint32, end int, documents stream) error {
-	extend(s.arena, &s.places, end)
+	if err := extendInSteps(ctx, s.arena, &s.places, end); err != nil {
+		return err
+	}
 	if len(s.indexes) == 0 || len(slots) > end/32 {
 		return s.putAndReindex(ctx, slots, documents)
 	}

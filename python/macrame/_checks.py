@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import math
 import numbers
@@ -59,13 +60,10 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
 
 def one_or_many(value: Any) -> list[Any]:
     """Return the items of a collection of names, or else the one value, for the caller to check."""
-    if isinstance(value, (str, bytes)):
-        return [value]
-    try:
-        items = iter(value)
-    except TypeError:
-        return [value]
-    return list(items)
+    if not isinstance(value, (str, bytes)):
+        with contextlib.suppress(TypeError):
+            return list(value)
+    return [value]
 
 
 def file_path(path: Any) -> bytes:
