@@ -189,7 +189,7 @@ def test_flaws_are_named(tmp_path, name, text, message):
         mc.read_edges(tmp_path / name)
 
 
-def test_expansion_is_bounded(tmp_path):
+def test_expansion_is_bounded(tmp_path, monkeypatch):
     zeros = pa.table({"source": pa.repeat(0, 500_000), "target": pa.repeat(0, 500_000)})
     pq.write_table(zeros, tmp_path / "g.parquet")
     packed = pa.ipc.IpcWriteOptions(compression="zstd")
@@ -200,10 +200,9 @@ def test_expansion_is_bounded(tmp_path):
         assert mc.read_edges(path).edge_count() == 500_000
         with pytest.raises(mc.LimitError, match="max_bytes="):
             mc.read_edges(path, max_bytes=1 << 20)
-    (tmp_path / "g.gz").write_bytes(
-        gzip.compress(b"# " + b"." * 1000 + b"\n1 2\n" + b"\n" * (1 << 20)) * 257
-    )
-    with pytest.raises(mc.LimitError, match="268,435,456"):
+    monkeypatch.setattr("macrame._files.source.MIN_LIMIT", 4 << 20)
+    (tmp_path / "g.gz").write_bytes(gzip.compress(b"# .\n1 2\n" + b"\n" * (1 << 20)) * 5)
+    with pytest.raises(mc.LimitError, match="4,194,304"):
         mc.read_edges(tmp_path / "g.gz")
 
 

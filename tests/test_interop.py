@@ -105,3 +105,13 @@ def test_a_time_among_dates_is_not_cut_to_a_date():
 def test_a_masked_entry_is_no_edge():
     matrix = np.ma.array([[0, 1], [2, 0]], mask=[[0, 1], [0, 0]])
     assert mc.from_scipy(matrix).total_weight() == 2
+
+
+def test_an_attribute_that_holds_itself_is_refused():
+    endless = []
+    endless.append(endless)
+    graph = nx.Graph([(1, 2, {"weight": endless})])
+    with pytest.raises(mc.InvalidTypeError, match="nested"):
+        mc.from_networkx(graph, edge_attributes=[])
+    with pytest.raises(NotImplementedError):
+        nx.pagerank(graph, backend="macrame")

@@ -126,3 +126,9 @@ def test_fan_out(ax, fan_out, bars):
     mc.Link.build(parents, parents=len(fan_out)).plot(ax=ax)
     labels = [label.get_text() for label in ax.get_xticklabels()]
     assert dict(zip(labels, (bar.get_height() for bar in ax.patches), strict=True)) == bars
+
+
+def test_the_ends_of_a_path_are_named_first():
+    g = mc.from_edges([(i, i + 1) for i in range(80)])
+    ax = g.plot(color=g.shortest_path(0, 70), labels=2)
+    assert {text.get_text() for text in ax.texts} == {"0", "70"}

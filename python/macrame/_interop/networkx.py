@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from macrame._checks import flag, optional_module
-from macrame._frames import is_instance
-from macrame._interop.records import column_of, exact_array, keys_of, labelled, records_of
+from macrame._frames import as_column, is_instance
+from macrame._interop.records import column_of, keys_of, labelled, records_of
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
 if TYPE_CHECKING:
@@ -51,16 +52,11 @@ def from_networkx(
             raise MissingColumnError(
                 f"no edge has the attribute {weight!r}; they have {keys_of(records)}", column=weight
             )
-        attributes[weight] = [record.get(weight, 1) for record in records] or pa.array(
-            [], "float64"
-        )
+        weights = [record.get(weight, 1) for record in records] or pa.array([], "float64")
+        attributes[weight] = as_column(weights, f"the attribute {weight!r}")
     nodes = _columns(list(graph.nodes.values()), node_attributes, "node_attributes")
-    try:
-        edges = labelled(ends, attributes)
-    except (pa.ArrowException, OverflowError) as error:
-        raise InvalidTypeError(f"the attribute {weight!r} is not all numbers: {error}") from None
     return from_edges(
-        edges,
+        labelled(ends, attributes),
         source=0,
         target=1,
         weight=False if weight is False else 2 + list(attributes).index(weight),
@@ -70,16 +66,12 @@ def from_networkx(
     )
 
 
-def _ids(nodes: list[Any]) -> pa.Array:
-    kinds = sorted({type(node).__name__ for node in nodes})
-    try:
-        beyond_int64 = kinds == ["int"] and max(nodes) >= 2**63
-        kind = pa.uint64() if beyond_int64 else None if nodes else pa.int64()
-        ids = exact_array(nodes) if kind is None else pa.array(nodes, kind)
+def _ids(nodes: list[Any]) -> pa.ChunkedArray:
+    with contextlib.suppress(InvalidTypeError):
+        ids = as_column(nodes or pa.array([], pa.int64()))
         if not pa.types.is_nested(ids.type):
             return ids
-    except (pa.ArrowException, TypeError, ValueError, OverflowError):
-        pass
+    kinds = sorted({type(node).__name__ for node in nodes})
     raise InvalidTypeError(
         f"ids must be all 64-bit integers, all strings or all times, and the nodes are "
         f"{' and '.join(kinds)}; rename them, as with nx.relabel_nodes(graph, str)"

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from macrame._frames import as_column
 from macrame.errors import InvalidTypeError
 
 
@@ -16,23 +17,13 @@ def keys_of(records: Iterable[Mapping[Any, Any]]) -> list[Any]:
     return list(dict.fromkeys(chain.from_iterable(records)))
 
 
-def exact_array(values: list[Any]) -> pa.Array:
-    """Arrow would quietly read text among bytes as bytes, and a time among dates as a date."""
-    column = pa.array(values)
-    if column.type in (pa.binary(), pa.date32()) and column.to_pylist() != values:
-        raise TypeError(f"only some values are {column.type}")
-    return column
-
-
-def column_of(records: Sequence[Mapping[Any, Any]], key: Any, option: str) -> pa.Array:
+def column_of(records: Sequence[Mapping[Any, Any]], key: Any, option: str) -> pa.ChunkedArray:
     """Return one attribute, null where it is missing. `option` is how to leave it out."""
     try:
-        return exact_array([record.get(key) for record in records])
-    except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
+        return as_column([record.get(key) for record in records], f"the attribute {key!r}")
+    except InvalidTypeError as error:
         raise InvalidTypeError(
-            f"the attribute {key!r} is not of one type that a column can hold ({error}); "
-            f"list the attributes to keep in {option}=",
-            column=key,
+            f"{error}; list the attributes to keep in {option}=", column=key
         ) from None
 
 

@@ -11,8 +11,10 @@ import networkx as nx
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from macrame._frames import as_column
 from macrame._graph import Subgraph, from_edges
 from macrame._values import NodeValues, Partition
+from macrame.errors import InvalidTypeError
 
 
 def decline_if(condition: object, what: str) -> None:
@@ -40,7 +42,7 @@ class Converted:
         self.original = original
         self.nodes: list[Any] = list(original)
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
-        self._graphs: dict[tuple[Hashable, bool], tuple[pa.Array | None, Subgraph]] = {}
+        self._graphs: dict[tuple[Hashable, bool], tuple[pa.ChunkedArray | None, Subgraph]] = {}
 
     def is_directed(self) -> bool:
         return bool(self.original.is_directed())
@@ -55,7 +57,7 @@ class Converted:
             raise error(f"{role} {node} is not in G")
         return self.numbers[node]
 
-    def weights(self, weight: Hashable) -> pa.Array | None:
+    def weights(self, weight: Hashable) -> pa.ChunkedArray | None:
         """Return an attribute of each entry of the adjacency, 1 where it is missing."""
         decline_if(callable(weight), "weights that are functions")
         if weight is None:
@@ -65,8 +67,8 @@ class Converted:
             records = chain.from_iterable(keyed.values() for keyed in records)
         values = [record.get(weight, 1) for record in records]
         try:
-            column = pa.array(values) if values else pa.array([], pa.int64())
-        except (pa.ArrowException, OverflowError) as error:
+            column = as_column(values or pa.array([], pa.int64()))
+        except InvalidTypeError as error:
             raise NotImplementedError(f"macrame needs plain numbers as weights: {error}") from None
         whole = pa.types.is_integer(column.type)
         decline_if(not whole and column.type != pa.float64(), "such weights")
@@ -92,7 +94,7 @@ class Converted:
     def graph(self, weight: Hashable = None, **options: bool) -> Subgraph:
         return self.weighed(weight, **options).graph
 
-    def _build(self, weights: pa.Array | None, directed: bool) -> Subgraph:
+    def _build(self, weights: pa.ChunkedArray | None, directed: bool) -> Subgraph:
         owners, lists = zip(*self.original.adjacency(), strict=True) if self.nodes else ((), ())
         if self.is_multigraph():
             lists = tuple([node for node, keyed in near.items() for _ in keyed] for near in lists)
