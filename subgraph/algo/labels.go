@@ -19,18 +19,21 @@ type Partition struct {
 func partitionOf(ctx context.Context, labels []uint32) (Partition, error) {
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	renamed := mem.Make[uint32](scratch, len(labels)) // the new label plus one
-	count := uint32(0)
-	err := par.For(par.WithWorkers(ctx, 1), len(labels), 1<<18, func(_, lo, hi int) {
-		block, seen := labels[lo:hi], count
-		for i, label := range block {
-			if renamed[label] == 0 {
-				seen++
-				renamed[label] = seen
-			}
-			block[i] = renamed[label] - 1
-		}
-		count = seen
-	})
+	renamed, count := mem.Make[uint32](scratch, len(labels)), uint32(0)
+	err := par.Serial(ctx, len(labels), 8*stride, func(lo, hi int) { count = renumber(labels[lo:hi], 0, renamed, count) })
 	return Partition{Labels: labels, Count: int(count)}, err
+}
+
+// renumber numbers labels in order of appearance, after count earlier ones, and
+// returns the new count. renamed holds each number plus one, at the label xor flip.
+func renumber(labels []uint32, flip uint32, renamed []uint32, count uint32) uint32 {
+	for i, label := range labels {
+		number := &renamed[label^flip]
+		if *number == 0 {
+			count++
+			*number = count
+		}
+		labels[i] = *number - 1
+	}
+	return count
 }

@@ -46,10 +46,14 @@ func SCC(ctx context.Context, g *subgraph.Graph) (Partition, error) {
 			return Partition{}, err
 		}
 	}
-	for node, rank := range t.ranks {
-		t.ranks[node] = ^rank
-	}
-	return partitionOf(ctx, t.ranks)
+	return t.partition(ctx)
+}
+
+// partition turns the ranks of finished components into labels.
+func (t *tarjan) partition(ctx context.Context) (Partition, error) {
+	renamed, count := mem.Make[uint32](t.arena, int(sccGiant-t.finished)), uint32(0)
+	err := par.Serial(ctx, len(t.ranks), 8*stride, func(lo, hi int) { count = renumber(t.ranks[lo:hi], sccGiant, renamed, count) })
+	return Partition{Labels: t.ranks, Count: int(count)}, err
 }
 
 // A node's rank is 0 until it is visited. While its component is open, it is the
@@ -61,8 +65,9 @@ const (
 )
 
 // sccPivot samples the targets of edges for the one with the most edges of its own.
+// Among equals it takes an early one, which leaves most nodes ahead of reach's cursor.
 func sccPivot(a arcs) uint32 {
-	pivot := a.Nodes[len(a.Nodes)/2]
+	pivot := a.Nodes[0]
 	for arc := 0; arc < len(a.Nodes); arc += len(a.Nodes)/64 + 1 {
 		if a.degree(a.Nodes[arc]) > a.degree(pivot) {
 			pivot = a.Nodes[arc]
@@ -91,6 +96,7 @@ type tarjanFrame struct{ node, arc, rank uint32 }
 func (t *tarjan) reach(pivot uint32) (doubtful []uint32, complete bool, err error) {
 	ranks, out := t.ranks, t.out
 	behind := mem.Raw[uint32](t.arena, len(ranks))[:0]
+	scanned := 0
 	credit := 4096 // arcs scanned, against the nodes that must be scanned again
 	ranks[pivot] = sccGiant
 	for cursor := pivot; int(cursor) < len(ranks) && credit > 0; cursor++ {
@@ -109,8 +115,11 @@ func (t *tarjan) reach(pivot uint32) (doubtful []uint32, complete bool, err erro
 			}
 			ranks[node] = rank
 			credit += len(list) - 6*oneIf(rank != sccGiant)
-			if err := t.pace.spend(1 + len(list)); err != nil {
-				return nil, false, err
+			if scanned += 1 + len(list); scanned >= stride {
+				if err := t.pace.spend(scanned); err != nil {
+					return nil, false, err
+				}
+				scanned = 0
 			}
 			if len(behind) == 0 {
 				break
