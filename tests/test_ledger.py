@@ -153,6 +153,7 @@ def test_writing_back_what_was_read_changes_nothing(db, frame):
     db.assert_edge("a", "c", valid_from=FEB, valid_to=APR)
     assert counts(db.write_edges(frame(db.edges(during=(None, None))))) == (0, 0, 2)
     assert counts(db.write_concepts(frame(db.concepts()[:1]))) == (0, 0, 1)
+    assert counts(db.write_concepts(frame(db.snapshot().nodes()[:1]))) == (0, 0, 1)
     assert db.load_subgraph("a", 0, content=True).node("a")["content"] == "content"
 
 

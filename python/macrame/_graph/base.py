@@ -84,8 +84,12 @@ class GraphBase(Stored):
         return bool(call("subgraph.shape", self._handle)[3])
 
     def nodes(self) -> pa.Table:
-        """Return the column `node`, ascending, and the node attributes."""
-        return _joined([("node", self._ids)], self._node_attributes(), [])
+        """Return the column `node`, ascending, and the node attributes.
+
+        A ledger's `content` is a column only if it was loaded, so that writing the table back
+        does not clear it.
+        """
+        return _joined([("node", self._ids)], self._node_attributes(unloaded=False), [])
 
     def edges(self) -> pa.Table:
         """Return the edges in input order.
@@ -193,11 +197,15 @@ class GraphBase(Stored):
         sources, targets = call("subgraph.edge_ends", self._handle)
         return sources, targets
 
-    def _node_attributes(self) -> _Named:
-        return _attributes("subgraph.node_attributes", self._handle, self._extras.node_attributes)
+    def _node_attributes(self, unloaded: bool = True) -> _Named:
+        """The core marks an attribute that was not loaded with Arrow's null type."""
+        own = _named(call("subgraph.node_attributes", self._handle))
+        own = [(name, cells) for name, cells in own if unloaded or cells.type != pa.null()]
+        return _attributes(own, self._extras.node_attributes)
 
     def _edge_attributes(self) -> _Named:
-        return _attributes("subgraph.edge_attributes", self._handle, self._extras.edge_attributes)
+        own = _named(call("subgraph.edge_attributes", self._handle))
+        return _attributes(own, self._extras.edge_attributes)
 
     def _edge_rows(self, edge_numbers: Column | None = None) -> pa.Table:
         """Return the rows of `edges()` with the given numbers, in that order."""
@@ -233,9 +241,9 @@ def _named(flat: list[Any]) -> _Named:
     return list(zip(flat[::2], flat[1::2], strict=True))
 
 
-def _attributes(operation: str, handle: Handle, further: pa.Table | None) -> _Named:
+def _attributes(own: _Named, further: pa.Table | None) -> _Named:
     """Return the core's attributes, less those it only counts, and then Python's."""
-    shown = [pair for pair in _named(call(operation, handle)) if not pair[0].startswith("\0")]
+    shown = [pair for pair in own if not pair[0].startswith("\0")]
     if further is not None:
         shown += zip(further.column_names, further.columns, strict=True)
     return shown

@@ -111,7 +111,6 @@ class ReadMethods(DatabaseBase):
         """
         when = self._when(as_of_valid, as_of_recorded, during, time_unit)
         table = self._graph("ledger.concepts", (*when, *_filters(None, None, content))).nodes()
-        table = table if content else table.drop_columns("content")
         renamed = {"node": "id", "id": "id_input", "node_input": "node"}
         return table.rename_columns([renamed.get(name, name) for name in table.column_names])
 
