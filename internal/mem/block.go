@@ -60,7 +60,7 @@ func acquire(size int) (b *block, fresh bool) {
 	}
 	data, err := mapAnonymous(size)
 	if err != nil {
-		idle.empty()
+		idle.surrender()
 		data, err = mapAnonymous(size)
 	}
 	if err != nil {

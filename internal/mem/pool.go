@@ -38,6 +38,7 @@ type pool struct {
 	mappings []idleMapping
 	bytes    int
 	decaying bool
+	refused  time.Time // when the system last refused memory
 }
 
 var idle pool
@@ -68,6 +69,10 @@ func (p *pool) put(data []byte) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if time.Since(p.refused) < poolPatience {
+		unmap(data)
+		return
+	}
 	p.mappings = append(p.mappings, idleMapping{data, time.Now()})
 	p.bytes += len(data)
 	for p.bytes > poolBytes || len(p.mappings) > poolMappings {
@@ -90,9 +95,12 @@ func (p *pool) decay() {
 	}
 }
 
-func (p *pool) empty() {
+// surrender returns every mapping to a system that is short of memory, as put
+// then does with those that the failing call frees.
+func (p *pool) surrender() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.refused = time.Now()
 	for len(p.mappings) > 0 {
 		p.dropOldest()
 	}
