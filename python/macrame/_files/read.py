@@ -12,7 +12,6 @@ import pyarrow as pa
 from macrame import _checks
 from macrame._edge_table import node_table
 from macrame._files.formats import DELIMITED, SUFFIXES, Contents, Options, by_name, system_errors
-from macrame._files.source import Source
 from macrame._frames import Table
 from macrame._graph import Subgraph, from_edges
 from macrame.errors import FormatError, InvalidValueError, MacrameError, OutOfMemoryError
@@ -112,6 +111,8 @@ def read_edges(
 def _contents(
     path: str, format: str | None, encoding: str, max_bytes: int | None, options: Options
 ) -> Contents:
+    from macrame._files.source import Source  # which loads pyarrow.compute
+
     try:
         source = Source(path, max_bytes)
         start = source.head(64)
