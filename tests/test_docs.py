@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,8 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [t for t in targets if not (page.parent / t).exists()] == []
+
+
+def test_the_reference_is_current():
+    render = runpy.run_path(str(ROOT / "docs" / "reference.py"))["render"]
+    assert (ROOT / "docs" / "reference.md").read_text() == render(), "run python docs/reference.py"

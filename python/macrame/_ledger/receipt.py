@@ -10,14 +10,15 @@ from macrame._time import as_datetime
 
 
 class Receipt:
-    """What a write, or a transaction block once it has ended, recorded.
+    """What a write, or a transaction block once it has ended, recorded."""
 
-    `written` counts new versions, and not what is left of replaced ones. `replaced` counts the
-    believed versions that were corrected, shortened or removed. `unchanged` counts the rows
-    that were believed already.
-    """
-
-    __slots__ = ("_block", "_stamp", "replaced", "unchanged", "written")
+    __slots__ = {
+        "_block": None,
+        "_stamp": None,
+        "replaced": "The number of believed versions that were corrected, shortened or removed.",
+        "unchanged": "The number of rows that were believed already.",
+        "written": "The number of new versions, not counting what is left of replaced ones.",
+    }
 
     def __init__(self, counts: Sequence[int] = (0, 0, 0, 0), block: Receipt | None = None) -> None:
         self._block = block
