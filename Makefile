@@ -8,36 +8,41 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 export GOFLAGS += -trimpath
 
-# SQLite takes a minute to optimise, which the two checking builds do not need.
+# SQLite takes a minute to optimise, which the checking builds do not need.
 CHECKING := CGO_CFLAGS=-O0
 
-.PHONY: demo test lint test-go test-python test-cgocheck bench fuzz build
+.PHONY: demo test lint lint-go lint-python test-go test-python bench fuzz build
 
 # make demo EDGES=my-edges.csv analyses your own file.
 demo: $(VENV)/has-demo build
 	python examples/demo.py $(if $(EDGES),"$(EDGES)")
 
-test: lint test-go test-python test-cgocheck
+# Side by side, since compiling SQLite and installing packages take one core each.
+test:
+	$(MAKE) -j2 test-python test-go
 
-lint: $(VENV)/has-test
+lint: lint-go lint-python
+
+lint-go:
 	test -z "$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | tee /dev/stderr)"
 	command -v golangci-lint >/dev/null || GOBIN=$(BIN) go install \
 		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
-	golangci-lint run
+	$(CHECKING) golangci-lint run
+
+lint-python: $(VENV)/has-test
 	ruff format --check .
 	ruff check .
 	mypy
 
-test-go:
+test-go: lint-go
 	$(CHECKING) go test -race ./...
 
-test-python: $(VENV)/has-test build
-	pytest -q -n auto
-
-# The calls that cross the boundary again, with Go checking every pointer that it shares with C.
-test-cgocheck: $(VENV)/has-test
+# The calls that cross the boundary run again, with Go checking every pointer that it shares with C.
+test-python: lint-python
+	$(MAKE) build
+	pytest -q -n auto --timeout 240
 	$(CHECKING) GOEXPERIMENT=cgocheck2 python setup.py -q build --build-lib build/cgocheck
-	PYTHONPATH=build/cgocheck pytest -q tests/test_boundary.py tests/test_docs.py
+	PYTHONPATH=build/cgocheck pytest -q --timeout 240 tests/test_boundary.py tests/test_docs.py
 
 # make bench ROWS="join/ link/ --memory" picks rows and options.
 bench: $(VENV)/has-bench build
