@@ -61,15 +61,29 @@ func TestAnImpossibleAllocationIsATypedPanic(t *testing.T) {
 	}
 }
 
+func (p *pool) putFresh(t *testing.T) {
+	data, err := mapAnonymous(1 << 20)
+	require.NoError(t, err)
+	p.put(data)
+}
+
+func (p *pool) held() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.bytes
+}
+
 func TestThePoolDecays(t *testing.T) {
-	arena := NewArena()
-	Make[byte](arena, 1<<20)
-	arena.Release()
-	pooled := func() int {
-		idle.mu.Lock()
-		defer idle.mu.Unlock()
-		return idle.bytes
-	}
-	require.Positive(t, pooled())
-	require.Eventually(t, func() bool { return pooled() == 0 }, 20*time.Second, 50*time.Millisecond)
+	var p pool
+	p.putFresh(t)
+	require.Positive(t, p.held())
+	require.Eventually(t, func() bool { return p.held() == 0 }, 20*time.Second, 50*time.Millisecond)
+}
+
+func TestThePoolKeepsNothingWhileMemoryIsShort(t *testing.T) {
+	var p pool
+	p.putFresh(t)
+	p.surrender()
+	p.putFresh(t)
+	require.Zero(t, p.held())
 }
