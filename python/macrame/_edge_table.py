@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from macrame import _columns, _time
 from macrame._columns import Pick
+from macrame._dtypes import decoded, is_number, value_type
 from macrame._frames import Column, Table, as_column, column_index, is_instance, is_table
 from macrame._keys import key_column
 from macrame._take import take
@@ -92,7 +93,7 @@ def _null_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray | None:
         pa.types.is_floating(ids.type.value_type)
         or any(chunk.dictionary.null_count for chunk in ids.chunks)
     ):
-        return ids.cast(ids.type.value_type).is_null(nan_is_null=True)
+        return decoded(ids).is_null(nan_is_null=True)
     return ids.is_null() if ids.null_count else None
 
 
@@ -107,7 +108,7 @@ def bad_weights(weights: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 
 _FLOAT64 = pa.float64()
-_NUMERIC = ("is_integer", "is_floating", "is_decimal", "is_boolean", "is_null")
+_NUMERIC = (is_number, pa.types.is_decimal, pa.types.is_boolean, pa.types.is_null)
 
 
 def weight_column(data: Column, label: object) -> pa.ChunkedArray:
@@ -116,20 +117,18 @@ def weight_column(data: Column, label: object) -> pa.ChunkedArray:
     kind = weights.type
     if kind == _FLOAT64:
         return weights
-    if pa.types.is_dictionary(kind):
-        return weight_column(weights.cast(kind.value_type), label)
-    if not any(getattr(pa.types, test)(kind) for test in _NUMERIC):
+    if not any(test(value_type(kind)) for test in _NUMERIC):
         raise InvalidTypeError(
             f"column {label!r} holds {kind}, and weights are numbers; "
             "cast it, or pass weight=False",
             column=label,
         )
-    return weights.cast(_FLOAT64, safe=False)
+    return decoded(weights).cast(_FLOAT64, safe=False)
 
 
 def _type_column(data: Column, label: object) -> pa.ChunkedArray:
     types = as_column(data, f"column {label!r}")
-    kind = types.type.value_type if pa.types.is_dictionary(types.type) else types.type
+    kind = value_type(types.type)
     if pa.types.is_temporal(kind) or pa.types.is_boolean(kind) or pa.types.is_nested(kind):
         raise InvalidTypeError(
             f"column {label!r} holds {kind}, and edge types are strings or integers; "

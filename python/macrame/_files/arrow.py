@@ -5,8 +5,8 @@ from __future__ import annotations
 import pyarrow as pa
 
 from macrame._files.formats import Contents, Options
+from macrame._files.outgoing import edges_of
 from macrame._files.source import Source
-from macrame._files.write import edges_of
 from macrame._graph import Subgraph
 
 _DIRECTED = b"macrame.directed"

@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._checks import optional_module
+from macrame._dtypes import decoded, is_number
 from macrame._files import cells, markup
 from macrame._files.formats import Contents, Options
+from macrame._files.outgoing import edges_of
 from macrame._files.properties import attribute_columns, ids_look_like_integers, property_contents
 from macrame._files.source import Source
-from macrame._files.write import edges_of
 from macrame._graph import Subgraph
 from macrame.errors import FormatError, MissingColumnError
 
@@ -86,10 +87,10 @@ def _keys(names: list[str], reserved: list[str]) -> list[str]:
 
 
 def _value(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    column = markup.plain(column)
+    column = decoded(column)
     column = column.cast(pa.int8()) if column.type == pa.bool_() else column
     text = markup.as_text(column, name)
-    if markup.is_number(column.type):
+    if is_number(column.type):
         return pc.replace_substring_regex(pc.ascii_upper(text), "^INF", "+INF")
     return markup.joined('"', markup.escaped(text, _SPECIAL), '"')
 

@@ -8,11 +8,12 @@ from xml.parsers import expat
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from macrame._dtypes import decoded, is_number
 from macrame._files import cells, markup
 from macrame._files.formats import Contents, Options
+from macrame._files.outgoing import edges_of
 from macrame._files.properties import ids_look_like_integers, property_contents
 from macrame._files.source import Source
-from macrame._files.write import edges_of
 from macrame._graph import Subgraph
 from macrame.errors import FormatError, InvalidValueError
 
@@ -139,7 +140,7 @@ def _attributes(document: _Document, domain: str, count: int, source: Source) ->
         column = _typed(column.fill_null(key.default[0]) if key.default else column, key)
         # NetworkX declares a name once for each type that its values have.
         if (earlier := columns.get(key.name)) is not None:
-            numeric = markup.is_number(earlier.type) and markup.is_number(column.type)
+            numeric = is_number(earlier.type) and is_number(column.type)
             kind = pa.float64() if numeric else pa.string()
             column = pc.coalesce(earlier.cast(kind), column.cast(kind))
         columns[key.name] = column
@@ -205,15 +206,15 @@ def write(graph: Subgraph, sink: pa.NativeFile) -> None:
 
 
 def _type_name(column: pa.ChunkedArray) -> str:
-    kind = markup.plain(column[:0]).type
+    kind = decoded(column[:0]).type
     if pa.types.is_integer(kind):
-        fits = kind != pa.uint64() or (pc.max(markup.plain(column)).as_py() or 0) < 2**63
+        fits = kind != pa.uint64() or (pc.max(decoded(column)).as_py() or 0) < 2**63
         return "long" if fits else "string"
-    return "double" if markup.is_number(kind) else "boolean" if kind == pa.bool_() else "string"
+    return "double" if is_number(kind) else "boolean" if kind == pa.bool_() else "string"
 
 
 def _text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    text = markup.as_text(markup.plain(column), name)
+    text = markup.as_text(decoded(column), name)
     if (row := pc.index(pc.match_substring_regex(text, _FORBIDDEN), True).as_py()) >= 0:
         raise InvalidValueError(
             f"{text[row].as_py()[:60]!r} in {name!r} has a control character that XML cannot hold; "

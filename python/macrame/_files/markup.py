@@ -16,15 +16,6 @@ FORMULA = r"'*[=+\-@\t\r]"
 _ROWS_A_BATCH = 1 << 14
 
 
-def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return a column without its dictionary."""
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
-
-
-def is_number(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
-
-
 def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Return a column as strings from which its values can be read again."""
     try:

@@ -7,11 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from macrame._dtypes import is_number
 from macrame._files import cells, markup
 from macrame._files.formats import Contents, Options
 from macrame._files.source import Source
 from macrame._graph import Subgraph
-from macrame._interop.records import keys_of, labelled
+from macrame._records import keys_of, labelled
 
 
 def property_contents(
@@ -35,7 +36,7 @@ def weighed_edges(
         if name == wanted or (wanted is None and name.lower() == "weight"):
             weights = cells.numbers(pa.chunked_array([column]), name, options.decimal)
             # Gephi and NetworkX leave out a weight of 1.
-            attributes[name] = weights.fill_null(1) if markup.is_number(weights.type) else weights
+            attributes[name] = weights.fill_null(1) if is_number(weights.type) else weights
     return labelled({"source": ends[0], "target": ends[1]}, attributes)
 
 
@@ -55,4 +56,4 @@ def _column(values: list[Any]) -> pa.Array:
 def ids_look_like_integers(graph: Subgraph) -> bool:
     """Report whether the ids are text that a reader would take for integers."""
     ids = pa.chunked_array([graph._ids])
-    return not markup.is_number(ids.type) and bool(cells.integers(markup.as_text(ids, "node")))
+    return not is_number(ids.type) and bool(cells.integers(markup.as_text(ids, "node")))

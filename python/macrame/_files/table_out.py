@@ -7,9 +7,10 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from macrame._dtypes import decoded, is_number
 from macrame._files import markup
+from macrame._files.outgoing import edges_of
 from macrame._files.table import DIRECTION_COLUMNS
-from macrame._files.write import edges_of
 from macrame._graph import Subgraph
 
 
@@ -50,9 +51,9 @@ def _name(name: str) -> str:
 
 def _field(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Text is always quoted, which tells "7" from 7, and is guarded from running as a formula."""
-    column = markup.plain(column)
+    column = decoded(column)
     text, kind = markup.as_text(column, name), column.type
-    tests = markup.is_number, pa.types.is_boolean, pa.types.is_temporal, pa.types.is_decimal
+    tests = is_number, pa.types.is_boolean, pa.types.is_temporal, pa.types.is_decimal
     if any(test(kind) for test in tests):
         return text
     text = pc.replace_substring_regex(text, f"^({markup.FORMULA})", r"'\1", max_replacements=1)

@@ -12,30 +12,13 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from macrame import _checks, _columns
+from macrame import _checks
 from macrame._files.formats import DELIMITED, SUFFIXES, by_name, system_errors
-from macrame._files.shape import loosely
 from macrame._graph import Subgraph
 from macrame.errors import FileError, InvalidValueError
 
 _WRITABLE = [format for format in SUFFIXES if format != "adjlist"]
 _TABLES = (*DELIMITED, "parquet", "arrow")
-_FOUND_ROLES = ("source", "target", "weight", "edge_type", "valid_from", "valid_to")
-
-
-def edges_of(graph: Subgraph) -> pa.Table:
-    """Return the edges without `row`, since a file has its own order.
-
-    An attribute that a reader would give a role, such as a "weight" that is not the graph's, gets
-    an underscore after its name.
-    """
-    edges = graph.edges()
-    names = edges.column_names[:-1]
-    for i in range(len(names) - len(graph._edge_attributes()), len(names)):
-        if any(_columns.find([loosely(names[i])], role) is not None for role in _FOUND_ROLES):
-            while names[i] in edges.column_names:
-                names[i] += "_"
-    return pa.table(edges.columns[:-1], names=names)
 
 
 def write(

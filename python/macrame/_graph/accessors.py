@@ -11,13 +11,11 @@ import pyarrow as pa
 
 from macrame._checks import flag
 from macrame._graph.base import GraphBase, Weight
-from macrame._keys import key_in, key_out
+from macrame._keys import key_in
 from macrame._native import call
 from macrame._time import as_datetime
-from macrame._values import NodeValues
+from macrame._values import NodeValues, python_values
 from macrame.errors import InvalidTypeError, InvalidValueError
-
-_IDS_AT_A_TIME = 1 << 16
 
 
 class Edge(NamedTuple):
@@ -40,8 +38,7 @@ class AccessorMethods(GraphBase):
         return self.node_count()
 
     def __iter__(self) -> Iterator[Any]:
-        for start in range(0, len(self._ids), _IDS_AT_A_TIME):
-            yield from self._ids.slice(start, _IDS_AT_A_TIME).to_pylist()
+        return python_values(self._ids)
 
     def __contains__(self, node: object) -> bool:
         try:
@@ -90,7 +87,7 @@ class AccessorMethods(GraphBase):
             "subgraph.edges_of", self._handle, key_in(node), direction
         )
         cells = zip(
-            self._plain_ids(far),
+            self._python_ids(far),
             repeat(None) if types is None else types,
             repeat(1.0) if weights is None else weights,
             repeat(None) if starts is None else map(as_datetime, starts),
@@ -100,15 +97,9 @@ class AccessorMethods(GraphBase):
         )
         return list(map(tuple.__new__, repeat(Edge), cells))
 
-    def _plain_ids(self, keys: list[Any]) -> list[Any]:
-        """Return the core's keys as Python values; only times need any work."""
-        if keys and type(keys[0]) is list:
-            return [key_out(key, self._ids.type) for key in keys]
-        return keys
-
     def neighbors(self, node: Any, direction: str = "out") -> list[Any]:
         """Return the distinct far ends of a node's "out", "in" or "both" edges, ascending."""
-        return self._plain_ids(call("subgraph.neighbors", self._handle, key_in(node), direction))
+        return self._python_ids(call("subgraph.neighbors", self._handle, key_in(node), direction))
 
     def degree(self, node: Any, direction: str = "both", *, distinct: bool = False) -> int:
         """Return a node's edges in and out: parallel ones count once each and a loop twice.

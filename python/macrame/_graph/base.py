@@ -13,7 +13,7 @@ from macrame._frames import Column, column_index
 from macrame._frames.kinds import without_views
 from macrame._graph.extras import NO_EXTRAS, Extras
 from macrame._graph.kinds import prefixed
-from macrame._keys import id_column, key_in
+from macrame._keys import id_column, key_in, key_out
 from macrame._native import Handle, call
 from macrame._stored import Stored
 from macrame._take import take
@@ -25,6 +25,8 @@ Weight: TypeAlias = "str | bool | None"
 Graph = TypeVar("Graph", bound="GraphBase")
 
 _Named: TypeAlias = "list[tuple[str, Any]]"
+
+_SINGLE_IDS = (int, str, bytes, bytearray, memoryview)
 
 
 class GraphBase(Stored):
@@ -129,6 +131,18 @@ class GraphBase(Stored):
             raise self._not_found(ids[numbers.is_null().index(True).as_py()].as_py())
         return numbers
 
+    def _several(self, nodes: Any) -> pa.Array:
+        """Like `_numbers`, but one id stands for a list of it."""
+        if is_several(nodes):
+            return self._numbers(nodes)
+        return pa.array([self._number(nodes)], pa.uint32())
+
+    def _python_ids(self, ids: list[Any]) -> list[Any]:
+        """Return the ids that the core listed, of which only times need converting."""
+        if ids and type(ids[0]) is list:
+            return [key_out(time, self._ids.type) for time in ids]
+        return ids
+
     def _lookup(self, nodes: Column | Iterable[Any], kind: str | None = None) -> pa.Array:
         """Return uint32 node numbers, null where absent. With `kind` the ids come bare."""
         ids = id_column(nodes)
@@ -229,6 +243,11 @@ class GraphBase(Stored):
         if edges is not None and extras.edge_attributes is not None:
             extras = extras._replace(edge_attributes=take(extras.edge_attributes, edges))
         return self._make(handle, extras)
+
+
+def is_several(nodes: Any) -> bool:
+    """Tell a collection of ids from one id."""
+    return not isinstance(nodes, _SINGLE_IDS) and isinstance(nodes, Iterable)
 
 
 def _as_numbers(numbers: Column) -> Any:

@@ -1,4 +1,7 @@
-"""A graph as a file, as another library's object and as a picture."""
+"""A graph as a file, as another library's object and as a picture.
+
+The packages that do this build on the graph, so each is imported when its method is called.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,6 @@ import pyarrow as pa
 
 from macrame._checks import PathLike, integer
 from macrame._graph.base import GraphBase, Weight
-from macrame._interop.networkx import to_networkx
-from macrame._interop.scipy import to_scipy
 from macrame._native import call
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class ExportMethods(GraphBase):
 
     def to_networkx(self, *, multigraph: bool | None = None) -> Any:
         """Return a NetworkX graph with all attributes, a multigraph if edges are parallel."""
+        from macrame._interop.networkx import to_networkx
+
         return to_networkx(cast("Subgraph", self), multigraph)
 
     def to_scipy(self, *, weight: Weight = None, how: str | None = None) -> Any:
@@ -49,6 +52,8 @@ class ExportMethods(GraphBase):
         Parallel edges are counted if there are no weights. Otherwise `how` must say whether an
         entry is their "sum", "min" or "max".
         """
+        from macrame._interop.scipy import to_scipy
+
         return to_scipy(cast("Subgraph", self), weight, how)
 
     def layout(self, seed: int = 0) -> pa.Table:

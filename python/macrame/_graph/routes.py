@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 
 from macrame import _checks
-from macrame._graph.base import GraphBase, Weight
+from macrame._graph.base import GraphBase, Weight, is_several
 from macrame._graph.executors import Executor, run_shared
-from macrame._keys import key_out
 from macrame._native import Handle, call
 from macrame._path import Path
 from macrame._take import take
@@ -28,7 +27,6 @@ Heuristic: TypeAlias = "Callable[[Any, Any], float] | Mapping[Any, float]"
 _DIRECTIONS = ("out", "in", "both")
 _REVERSED = {"out": "in", "in": "out", "both": "both"}
 _FEW_SOURCES = 32
-_SINGLE_IDS = (int, str, bytes, bytearray, memoryview)
 
 
 class RouteMethods(GraphBase):
@@ -157,20 +155,9 @@ class RouteMethods(GraphBase):
     def _start(self, source: Any) -> int | pa.Array:
         return self._numbers(source) if is_several(source) else self._number(source)
 
-    def _several(self, nodes: Any) -> pa.Array:
-        if is_several(nodes):
-            return self._numbers(nodes)
-        return pa.array([self._number(nodes)], pa.uint32())
-
     def _reached(self, name: str, values: pa.Array, nodes: Any, nearest: Any) -> NodeValues:
         extra = None if nearest is None else {"source": take(self._ids, nearest)}
         return NodeValues(self, values, name, nodes, extra)
-
-    def _python_ids(self, ids: list[Any]) -> list[Any]:
-        """Return the ids that the core listed, of which only times need converting."""
-        if ids and type(ids[0]) is list:
-            return [key_out(time, self._ids.type) for time in ids]
-        return ids
 
     def _path(self, found: list[Any] | None) -> Path | None:
         if found is None:
@@ -181,11 +168,6 @@ class RouteMethods(GraphBase):
 
 def _direction(direction: Any) -> str:
     return _checks.choice("direction", direction, _DIRECTIONS)
-
-
-def is_several(nodes: Any) -> bool:
-    """Tell a collection of ids from one id."""
-    return not isinstance(nodes, _SINGLE_IDS) and isinstance(nodes, Iterable)
 
 
 def _distances(

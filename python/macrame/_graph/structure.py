@@ -8,12 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from macrame import _checks
+from macrame._dtypes import is_number
 from macrame._frames import Column, as_column, is_instance
-from macrame._graph.base import GraphBase, Weight
-from macrame._graph.routes import is_several
+from macrame._graph.base import GraphBase, Weight, is_several
 from macrame._native import call
 from macrame._take import take
-from macrame._values import NodeValues, Partition
+from macrame._values import NodeValues, Partition, ids_and_values
 from macrame.errors import InvalidTypeError, InvalidValueError
 
 
@@ -78,12 +78,9 @@ class StructureMethods(GraphBase):
         if isinstance(partition, Partition):
             nodes = None if partition._graph is self else self._numbers(partition._ids())
             labels = partition._values
-        elif isinstance(partition, Mapping) or is_instance(partition, "pandas", "Series"):
-            ids, values = _keys_and_values(partition)
-            nodes, labels = self._numbers(ids), _label_codes(values)
         else:
-            given = type(partition).__name__
-            raise InvalidTypeError(f"partition must map each node to a label, not be a {given}")
+            ids, values = ids_and_values(partition, "partition")
+            nodes, labels = self._numbers(ids), _label_codes(values)
         weighting = self._weighting(weight)
         return float(
             call("structure.modularity", self._handle, weighting, resolution, nodes, labels)
@@ -135,7 +132,7 @@ class StructureMethods(GraphBase):
         if personalization is None:
             return None, None
         if isinstance(personalization, Mapping):
-            ids, odds = _keys_and_values(personalization)
+            ids, odds = ids_and_values(personalization, "personalization")
             return self._numbers(ids), _odds(odds)
         if is_instance(personalization, "pandas", "Series") and personalization.dtype.kind in "iuf":
             raise InvalidTypeError(
@@ -163,15 +160,6 @@ def _iterations(iterations: int | None) -> int | None:
     return None if iterations is None else _checks.integer("iterations", iterations)
 
 
-def _keys_and_values(data: Any) -> tuple[Column, Column]:
-    """Return the two columns of a mapping or a pandas Series."""
-    if isinstance(data, NodeValues):
-        return data._ids(), data._column()
-    if isinstance(data, Mapping):
-        return list(data), list(data.values())
-    return data.index, data
-
-
 def _label_codes(labels: Column) -> pa.Array:
     """Number labels of any hashable kind from 0."""
     if not isinstance(labels, list):
@@ -195,7 +183,7 @@ def _odds(values: Column) -> pa.ChunkedArray:
     odds = as_column(values, "personalization")
     if odds.null_count:
         raise InvalidValueError("the personalization holds a null or NaN")
-    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
+    numeric = (is_number, pa.types.is_decimal, pa.types.is_null)
     if not any(test(odds.type) for test in numeric):
         raise InvalidTypeError(f"the personalization must map ids to numbers, not {odds.type}")
     return odds.cast(pa.float64(), safe=False)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from macrame._frames import as_column, is_instance
+from macrame._frames import as_column
 from macrame._graph.base import GraphBase
 from macrame._take import take
+from macrame._values import ids_and_values
 from macrame.errors import InvalidTypeError
 
 if TYPE_CHECKING:
@@ -34,21 +35,11 @@ class WriteBackMethods(GraphBase):
 
         if not isinstance(db, DatabaseBase):
             raise InvalidTypeError(f"db must be a Database, not {type(db).__name__}")
-        ids, cells = _ids_and_values(values)
+        ids, cells = ids_and_values(values, "values")
         numbers = self._lookup(ids)
         rows = pc.indices_nonzero(numbers.is_valid())
-        documents = table_to_documents(pa.table({"value": take(cells, rows)}))
+        documents = table_to_documents(
+            pa.table({"value": take(as_column(cells, "the values"), rows)})
+        )
         known = take(self._ids, numbers.drop_null())
         return int(db._call("ledger.annotate", checked_text("label", label), known, documents))
-
-
-def _ids_and_values(values: Any) -> tuple[Any, Any]:
-    from macrame._values import NodeValues
-
-    if isinstance(values, NodeValues):
-        return values._ids(), values._column()
-    if is_instance(values, "pandas", "Series"):
-        return values.index, as_column(values, "the values")
-    if not isinstance(values, Mapping):
-        raise InvalidTypeError(f"values must map ids to values, not be {type(values).__name__}")
-    return list(values), as_column(list(values.values()), "the values")

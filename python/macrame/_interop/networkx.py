@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from macrame._checks import flag, optional_module
 from macrame._frames import as_column, is_instance
-from macrame._interop.records import column_of, keys_of, labelled, records_of
+from macrame._graph import Subgraph, from_edges
+from macrame._records import column_of, keys_of, labelled, records_of
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
-
-if TYPE_CHECKING:
-    from macrame._graph import Subgraph
 
 
 def from_networkx(
@@ -31,8 +29,6 @@ def from_networkx(
     NetworkX, an edge without it weighs 1. All attributes come along unless the two lists choose
     some. Other options, such as `time=`, are those of `from_edges`.
     """
-    from macrame._graph import from_edges
-
     if not is_instance(graph, "networkx", "Graph"):
         raise InvalidTypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
     if not isinstance(weight, str | int | None):

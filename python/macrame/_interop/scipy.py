@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from macrame._checks import choice, flag, optional_module
 from macrame._frames import Column, as_column, is_instance
+from macrame._graph import Subgraph, from_edges
 from macrame.errors import InvalidTypeError, InvalidValueError
-
-if TYPE_CHECKING:
-    from macrame._graph import Subgraph
 
 
 def from_scipy(matrix: Any, *, ids: Column | None = None, directed: bool = True) -> Subgraph:
@@ -21,8 +19,6 @@ def from_scipy(matrix: Any, *, ids: Column | None = None, directed: bool = True)
     `scipy.sparse.csgraph`, a stored zero is an edge, and in a dense array no zero is. With
     `directed=False` the matrix must be symmetric or triangular, and each pair is one edge.
     """
-    from macrame._graph import from_edges
-
     sparse, np = optional_module("scipy.sparse"), optional_module("numpy")
     if not sparse.issparse(matrix) and not is_instance(matrix, "numpy", "ndarray"):
         raise InvalidTypeError(f"expected a sparse matrix or an array, not {type(matrix).__name__}")

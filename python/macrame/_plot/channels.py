@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize, is_color_like, to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
-from macrame._files.markup import is_number, plain
-from macrame._frames import as_column, column_index, is_instance
+from macrame._dtypes import decoded, is_number
+from macrame._frames import as_column, column_index
 from macrame._path import Path
 from macrame._plot import style
 from macrame._plot.scene import Array, Scene
-from macrame._values import NodeValues, Partition
+from macrame._values import Partition, ids_and_values, is_by_id
 from macrame.errors import InvalidTypeError, InvalidValueError
 
 
@@ -40,7 +40,7 @@ class Colors(NamedTuple):
 
 
 def is_by_node(given: Any) -> bool:
-    return isinstance(given, (str, Mapping)) or is_instance(given, "pandas", "Series")
+    return isinstance(given, str) or is_by_id(given)
 
 
 def by_node(scene: Scene, given: Any, option: str) -> tuple[str, pa.ChunkedArray]:
@@ -48,22 +48,14 @@ def by_node(scene: Scene, given: Any, option: str) -> tuple[str, pa.ChunkedArray
     if isinstance(given, str):
         nodes = scene.shown.nodes()
         if given != "degree" or given in nodes.column_names:
-            return given, plain(nodes[column_index(nodes.column_names, given, option)])
+            return given, decoded(nodes[column_index(nodes.column_names, given, option)])
         given = scene.whole.degrees()
-    if isinstance(given, NodeValues):
-        name, (ids, values, *_) = given.name, given.to_arrow().columns
-    elif isinstance(given, Mapping):
-        name, ids, values = "", list(given), list(given.values())
-    elif is_instance(given, "pandas", "Series"):
-        name, ids, values = "" if given.name is None else given.name, given.index, given
-    else:
-        raise InvalidTypeError(
-            f"{option} must be a mapping by id or an attribute's name, not {type(given).__name__}"
-        )
-    aligned = plain(scene.align(ids, as_column(values, option)))
+    ids, values = ids_and_values(given, option)
+    name = getattr(given, "name", None)
+    aligned = decoded(scene.align(ids, as_column(values, option)))
     if len(ids) and scene.whole._lookup(ids).null_count == len(ids):
         raise InvalidValueError(f"none of the ids in {option} is a node of the graph")
-    return style.short(name), aligned
+    return "" if name is None else style.short(name), aligned
 
 
 def members(scene: Scene, ids: Iterable[Any]) -> Array:

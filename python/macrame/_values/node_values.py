@@ -24,7 +24,7 @@ _SHOWN_IN_HTML = 10
 _BATCH = 1 << 14
 
 
-def _python_values(array: pa.Array) -> Iterator[Any]:
+def python_values(array: pa.Array) -> Iterator[Any]:
     """Iterate in batches, so that a loop that ends early converts little."""
     starts = range(0, len(array), _BATCH)
     return chain.from_iterable(array.slice(start, _BATCH).to_pylist() for start in starts)
@@ -73,7 +73,7 @@ class NodeValues(Mapping[Any, Any]):
         return len(self._values)
 
     def __iter__(self) -> Iterator[Any]:
-        return _python_values(self._ids())
+        return python_values(self._ids())
 
     def __getitem__(self, node: Any) -> Any:
         try:
@@ -241,7 +241,7 @@ class _Values(ValuesView[Any]):
     _mapping: NodeValues
 
     def __iter__(self) -> Iterator[Any]:
-        return _python_values(self._mapping._values)
+        return python_values(self._mapping._values)
 
     def __contains__(self, value: object) -> bool:
         return value in iter(self)
