@@ -3,9 +3,11 @@
 import csv
 import gzip
 import os
-from datetime import datetime, timezone
+from datetime import date, datetime, timedelta, timezone
 
 import networkx as nx
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -82,9 +84,64 @@ def test_ids_keep_their_kind(tmp_path, name, ids):
     assert list(again(g, tmp_path / name)) == ids
 
 
+@pytest.mark.parametrize(
+    ("ids", "id_type"),
+    [
+        ([date(2024, 1, 2), date(2024, 3, 4)], "time"),
+        ([datetime(2024, 1, 2), datetime(2024, 1, 2, 3, 4, 5, 6)], "time"),
+        (list(pd.to_datetime([0, 1], utc=True).tz_convert("+05:30")), "time"),
+        ([b"1", b"2"], "binary"),
+    ],
+)
+def test_times_and_bytes_come_back_as_ids(tmp_path, ids, id_type):
+    g = mc.from_edges(pd.DataFrame([ids]))
+    for name in ("g.graphml", "g.gml"):
+        assert list(again(g, tmp_path / name)) == ids
+    g.write(tmp_path / "g.csv")
+    assert list(mc.read_edges(tmp_path / "g.csv", id_type=id_type)) == ids
+    assert list(mc.read_edges(tmp_path / "g.csv", nodes=g.nodes())) == ids
+
+
+@pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("name", [*TABLES, *DOCUMENTS, "g.mtx", "g.gr"])
-def test_an_empty_graph(tmp_path, name):
-    assert len(again(mc.from_edges([]), tmp_path / name)) == 0
+def test_an_empty_graph(tmp_path, name, directed):
+    back = again(mc.from_edges([], directed=directed), tmp_path / name)
+    assert (len(back), back.directed) == (0, directed)
+    assert set(back.edges().column_names) <= {"source", "target", "weight", "row"}
+
+
+@pytest.mark.parametrize("name", ["g.csv", "g.graphml", "g.gml"])
+def test_integer_edge_types_stay_and_durations_keep_their_unit(tmp_path, name):
+    g = mc.from_edges({"src": [1], "dst": [2], "edge_type": [5], "wait": [timedelta(seconds=2)]})
+    [edge] = again(g, tmp_path / name).edges().to_pylist()
+    assert (edge["edge_type"], pd.Timedelta(edge["wait"])) == (5, timedelta(seconds=2))
+
+
+@pytest.mark.parametrize("name", ["g.graphml", "g.gml", "g.mtx", "g.gr"])
+def test_the_nodes_given_add_to_those_of_the_file(tmp_path, name):
+    mc.from_edges([(1, 2)], nodes={"node": [3], "age": [30]}).write(tmp_path / name)
+    g = mc.read_edges(tmp_path / name, nodes={"id": [4, 1], "city": ["Oslo", "Lima"]})
+    ages = {"age": [None, None, 30, None]} if name.endswith("ml") else {}
+    expected = {"node": [1, 2, 3, 4], "city": ["Lima", None, None, "Oslo"], **ages}
+    assert (g.nodes().to_pydict(), g.edge_count()) == (expected, 1)
+
+
+def test_no_option_about_ids_is_passed_over(tmp_path):
+    (tmp_path / "g.edgelist").write_text("1 2 {}\n")
+    for name in ("g.graphml", "g.gml", "g.mtx", "g.parquet"):
+        mc.from_edges([(1, 2)]).write(tmp_path / name)
+    for path in tmp_path.iterdir():
+        assert mc.read_edges(path, "target", "source").neighbors(2) == [1]
+        with pytest.raises(mc.MissingColumnError):
+            mc.read_edges(path, "nothing")
+    for name, options, message in [
+        ("g.mtx", {"id_type": "string"}, "id_type is for"),
+        ("g.parquet", {"id_type": "string"}, "id_type is for"),
+        ("g.gml", {"id_type": "time"}, "ISO 8601"),
+        ("g.graphml", {"kinds": ("a", "b")}, "kinds= cannot"),
+    ]:
+        with pytest.raises(mc.MacrameError, match=message):
+            mc.read_edges(tmp_path / name, **options)
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
@@ -148,6 +205,14 @@ GRAPHML = '<graphml>{}<graph edgedefault="undirected">{}</graph></graphml>'
 MATRIX = "%%MatrixMarket matrix coordinate real general\n"
 
 
+def test_a_matrix_between_two_kinds_keeps_its_empty_rows(tmp_path):
+    (tmp_path / "m.mtx").write_text(MATRIX + "2 1 1\n1 1 5\n")
+    assert mc.read_edges(tmp_path / "m.mtx").degrees() == {"column:1": 1, "row:1": 1, "row:2": 0}
+    (tmp_path / "m.mtx").write_text(MATRIX.replace("general", "symmetric") + "2 2 1\n2 1 5\n")
+    g = mc.read_edges(tmp_path / "m.mtx", kinds=("a", "b"))
+    assert g.wcc().groups() == [["a:1", "b:2"], ["a:2", "b:1"]]
+
+
 def test_graphml_defaults_extensions_and_nesting(tmp_path):
     keys = (
         '<key id="c" for="node" attr.name="color"><default>red</default></key>'
@@ -178,6 +243,9 @@ def test_graphml_defaults_extensions_and_nesting(tmp_path):
         ("g.graphml", GRAPHML.format("", '\n<edge source="a"/>'), "line 2.*lacks 'target'"),
         ("g.graphml", GRAPHML.format("", "<hyperedge/>"), "hyperedge"),
         ("g.graphml", GRAPHML.format("", "")[:-3], "well-formed"),
+        ("g.mtx", MATRIX.replace("general", "symmetric") + "1 2 0\n", "not square"),
+        ("g.sif", "a binds b\nb binds c\n", "does not read .sif"),
+        ("g.graph", "MACRAME\0", "Subgraph.load"),
         ("g.parquet", "source,target\n", "damaged"),
         ("g.arrow", "ARROW1\0\0", "damaged"),
     ],
@@ -204,6 +272,22 @@ def test_expansion_is_bounded(tmp_path, monkeypatch):
     (tmp_path / "g.gz").write_bytes(gzip.compress(b"# .\n1 2\n" + b"\n" * (1 << 20)) * 5)
     with pytest.raises(mc.LimitError, match="4,194,304"):
         mc.read_edges(tmp_path / "g.gz")
+
+
+@pytest.mark.parametrize("writer", ["file", "stream", "polars"])
+def test_one_packed_batch_is_refused_before_it_is_unpacked(tmp_path, monkeypatch, writer):
+    names = pa.array(["a" * 2_000_000]).dictionary_encode()
+    edges, path = pa.table({"source": [1], "target": [2], "name": names}), tmp_path / "g.arrow"
+    if writer == "polars":
+        pl.from_arrow(edges).cast({"name": pl.String}).write_ipc(path, compression="zstd")
+    else:
+        packed = pa.ipc.IpcWriteOptions(compression="lz4")
+        with getattr(pa.ipc, f"new_{writer}")(path, edges.schema, options=packed) as sink:
+            sink.write_table(edges)
+    assert mc.read_edges(path, max_bytes=2_100_000).edge_count() == 1
+    monkeypatch.delattr("macrame._files.source.Source.collect")
+    with pytest.raises(mc.LimitError, match="max_bytes="):
+        mc.read_edges(path, max_bytes=1_900_000)
 
 
 def test_a_cut_archive_is_refused(tmp_path):

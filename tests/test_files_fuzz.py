@@ -1,5 +1,6 @@
 """Any text gives a graph or a MacrameError, and what was written reads back."""
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,6 +52,23 @@ def test_damaged_text(folder, name, data):
     else:
         g.edges().validate(full=True)
         assert g.is_closed()
+
+
+@pytest.mark.parametrize("form", ["file", "stream"])
+@given(at=st.integers(0, 10_000), patch=st.binary(min_size=1, max_size=4))
+def test_damaged_arrow(folder, form, at, patch):
+    edges = pa.table({"source": [1], "target": [2], "by": pa.array(["a"]).dictionary_encode()})
+    sink, packed = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
+    with getattr(pa.ipc, f"new_{form}")(sink, edges.schema, options=packed) as writer:
+        writer.write_table(edges)
+    data = bytearray(sink.getvalue())
+    at %= len(data)
+    data[at : at + len(patch)] = patch
+    (folder / "g.arrow").write_bytes(data)
+    try:
+        assert mc.read_edges(folder / "g.arrow", max_bytes=1 << 20).is_closed()
+    except mc.MacrameError as error:
+        assert not isinstance(error, mc.InternalError)
 
 
 XML_TEXT = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), max_size=4)

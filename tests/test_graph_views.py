@@ -44,6 +44,20 @@ def test_opposite_edges_stay_two_until_simplified():
     assert [plain.simplify(how).total_weight() for how in ("sum", "max")] == [2, 1]
 
 
+def test_a_weight_is_picked_by_a_name_that_is_true_of_it():
+    g = mc.from_edges({"src": [1, 1], "dst": [2, 2], "km": [3, 4], "weight": [8, 9]}, weight="km")
+    assert g.edges().column_names[2:4] == ["weight", "weight_input"]
+    assert [g.dijkstra(1, weight=name)[2] for name in ("km", "weight_input")] == [3, 8]
+    assert g.simplify("sum").dijkstra(1, weight="km")[2] == 7
+    with pytest.raises(mc.MissingColumnError):
+        g.simplify("count").dijkstra(1, weight="km")
+
+
+def test_one_id_stands_for_a_list_of_it():
+    g = mc.from_edges([("ab", "a"), ("a", "b")])
+    assert (list(g.without("ab")), list(g.subgraph("ab"))) == (["a", "b"], ["ab"])
+
+
 def test_merging_huge_weights():
     g = mc.from_edges([(1, 2, 1.5e308)] * 2, weight=2)
     assert g.simplify("mean").total_weight() == 1.5e308

@@ -23,6 +23,16 @@ def test_networkx_there_and_back(kind):
     assert nx.utils.graphs_equal(back, original)
 
 
+def test_edge_keys_come_along_unless_they_only_count():
+    lines = nx.MultiGraph([(1, 2, "bus", {}), (1, 2, "rail", {})])
+    assert mc.from_networkx(lines).edges()["key"].to_pylist() == ["bus", "rail"]
+    assert [e.edge_type for e in mc.from_networkx(lines, edge_type="key").out_edges(1)] == [
+        "bus",
+        "rail",
+    ]
+    assert "key" not in mc.from_networkx(nx.MultiGraph([(1, 2), (1, 2)])).edges().column_names
+
+
 def test_weights_mean_what_they_do_in_networkx():
     original = nx.Graph([(1, 2, {"km": 5}), (2, 3, {}), (1, 3, {"km": 7, "weight": 9})])
     assert mc.from_networkx(original, "km").dijkstra(1) == {1: 0, 2: 5, 3: 6}

@@ -105,6 +105,7 @@ def test_ids_stay_as_written(read, text, expected):
         ("src,dst\n# 1,a\n", "line 2 .* comment", {"comment": False}, [("# 1", "a")]),
         ("src,dst\n1.0,2\n2.0,1\n", "id_type=", {"id_type": "integer"}, [(1, 2), (2, 1)]),
         ('src,dst\n"1,000",1000\n', "id_type=", {"id_type": "integer"}, [(1000, 1000)]),
+        ("src,dst\n1\u00a0000,1000\n", "id_type=", {"id_type": "integer"}, [(1000, 1000)]),
         ("src,dst\n1E+00,1\n", "id_type=", {"id_type": "integer"}, [(1, 1)]),
         ("1 2\n#3 4\n2 3\n", "line 2 .* comment", {"comment": "#"}, [(1, 2), (2, 3)]),
         ("a -> b\n", "target=2", {"target": 2}, [("a", "b", "->")]),

@@ -3,6 +3,7 @@ import gc
 import pickle
 import random
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -62,6 +63,7 @@ def test_frames(g):
     cores = g.core_number()
     expected = pa.table({"node": list(CORES), "core": list(CORES.values())})
     assert cores.to_arrow().to_pydict() == pa.table(cores).to_pydict() == expected.to_pydict()
+    assert duckdb.sql("from cores").fetchall() == list(CORES.items())
     assert cores.to_polars().equals(pl.from_arrow(expected))
     series = cores.to_pandas()
     pd.testing.assert_series_equal(series, expected.to_pandas().set_index("node")["core"])

@@ -7,7 +7,8 @@ from typing import Any
 
 
 def _someone_is_watching() -> bool:
-    if "ipykernel" in sys.modules:
+    ipython = sys.modules.get("IPython")
+    if ipython is not None and hasattr(ipython.get_ipython(), "kernel"):
         return True
     return sys.stderr is not None and not sys.stderr.closed and sys.stderr.isatty()
 

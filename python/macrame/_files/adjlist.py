@@ -7,8 +7,8 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from macrame._files import cells
 from macrame._files.formats import Contents, Options
+from macrame._files.ids import typed_ids
 from macrame._files.rows import BLANKS, Head
 from macrame._files.source import Source
 
@@ -26,9 +26,9 @@ def read(source: Source, options: Options) -> Contents:
     lines = lines.filter(pc.match_substring_regex(lines, r"^([^#%]|[#%][^\s#%])"))
     words = pc.ascii_split_whitespace(lines)
     firsts, others = pc.list_element(words, 0), pc.list_slice(words, 1)
-    nodes, targets = cells.ids(
+    nodes, targets = typed_ids(
         *(pa.chunked_array([column.cast(pa.string())]) for column in (firsts, others.flatten())),
         id_type=options.id_type,
     )
     edges = pa.table({"source": nodes.take(pc.list_parent_indices(others)), "target": targets})
-    return Contents(edges, {"nodes": pa.table({"node": nodes.unique()}), "node_id": 0})
+    return Contents(edges, {}, nodes=pa.table({"node": nodes.unique()}))

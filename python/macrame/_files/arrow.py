@@ -5,6 +5,7 @@ from __future__ import annotations
 import pyarrow as pa
 
 from macrame._files.formats import Contents, Options
+from macrame._files.ipc_sizes import unpacked_size
 from macrame._files.outgoing import edges_of
 from macrame._files.source import Source
 from macrame._graph import Subgraph
@@ -21,8 +22,9 @@ def labelled_edges(graph: Subgraph) -> pa.Table:
 
 
 def read(source: Source, options: Options) -> Contents:
-    data = source.read()
-    if source.head(6) == b"ARROW1":
+    data, is_file = source.read(), source.head(6) == b"ARROW1"
+    source.admit(unpacked_size(data, is_file))
+    if is_file:
         file = pa.ipc.open_file(data)
         batches = map(file.get_batch, range(file.num_record_batches))
         edges = source.collect(pa.RecordBatchReader.from_batches(file.schema, batches))

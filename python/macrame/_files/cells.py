@@ -10,12 +10,11 @@ import pyarrow.compute as pc
 from macrame._files import dates
 from macrame._files.formats import refusal
 from macrame._native import call
-from macrame.errors import FormatError, InvalidValueError
+from macrame.errors import InvalidValueError
 
 CODE = r"^([-+]?0\d|-?\d{16,}$|\d+(\.\d+){3}$)"
 """Digits that a float would not keep: 00501, a long serial number, an IP address."""
 
-_FORMATTED_ID = r"^-?(\d+(\.0+|(\.\d+)?[eE]\+\d+)|0|[1-9]\d?\d?(,\d{3})*)$"
 _NUMERIC_START = re.compile(r"[-+−]?([.,]?\d|nan|NaN|[iI]nf)")
 
 
@@ -38,38 +37,6 @@ def integers(*columns: pa.ChunkedArray) -> list[pa.ChunkedArray] | None:
         parsed.append(pc.if_else(column.is_valid(), part, None) if column.null_count else part)
         start += len(column)
     return parsed
-
-
-def ids(*columns: pa.ChunkedArray, id_type: str | None) -> list[pa.ChunkedArray]:
-    """Return columns of ids: all as integers if that changes none, else all as written."""
-    if id_type != "string" and (whole := integers(*columns)):
-        return whole
-    if id_type == "integer":
-        return [_whole_numbers(column) for column in columns]
-    # A frame's column turns into floats once it has held a null, and a spreadsheet may
-    # format one column of ids and not the other.
-    formatted = [
-        c
-        for c in columns
-        if re.match(_FORMATTED_ID, first_value(c))
-        and not integers(c)
-        and _all_match(c, _FORMATTED_ID)
-    ]
-    if id_type is None and formatted and any(first_value(c) and integers(c) for c in columns):
-        odd = first_value(formatted[0].filter(pc.invert(pc.ascii_is_decimal(formatted[0]))))
-        raise FormatError(
-            f"one column has ids like {odd!r} and another has integers; "
-            'pass id_type="integer" if they name the same nodes, or else id_type="string"'
-        )
-    return list(columns)
-
-
-def _whole_numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    try:
-        plain = pc.replace_substring_regex(column, r",(\d{3})\b", r"\1")
-        return plain.cast(pa.decimal128(38, 0)).cast(pa.int64())
-    except pa.ArrowInvalid as error:
-        raise FormatError(f"an id is not a 64-bit integer: {error}") from None
 
 
 def numbers(
@@ -125,7 +92,7 @@ def attribute(
         if dates.looks_like_date(first):
             return dates.as_attribute(column, day_first)
         # Digits alone that are not an integer's are a code: 00501, +4930123456.
-        if _NUMERIC_START.match(first) and not _all_match(column, r"^[-+]?[\d ]+$"):
+        if _NUMERIC_START.match(first) and not all_match(column, r"^[-+]?[\d ]+$"):
             is_code = pc.any(pc.match_substring_regex(column, CODE)).as_py()
             return column if is_code else numbers(column, "", decimal, sep)
     except (pa.ArrowInvalid, InvalidValueError):
@@ -133,5 +100,5 @@ def attribute(
     return column
 
 
-def _all_match(column: pa.ChunkedArray, pattern: str) -> bool:
+def all_match(column: pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(column, pattern)).as_py())

@@ -93,8 +93,14 @@ def _two_digits(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def as_attribute(column: pa.ChunkedArray, day_first: bool | None) -> pa.ChunkedArray:
     """Return dates as dates, and times with a zone or without as they were written."""
     [iso] = in_iso([("", column)], day_first)
+    times = from_iso(iso)
+    return column if times is None else times
+
+
+def from_iso(iso: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Return texts as the first type of date or time that holds them all, if any does."""
     for kind in (pa.date32(), *(pa.timestamp(u, tz) for u in ("us", "ns") for tz in (None, "UTC"))):
         with contextlib.suppress(pa.ArrowInvalid):
             iso.drop_null().slice(0, 1).cast(kind)  # failing on every row is slow
             return iso.cast(kind)
-    return column
+    return None

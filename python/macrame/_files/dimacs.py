@@ -30,19 +30,18 @@ def read(source: Source, options: Options) -> Contents:
         line = body.line_of(row)
         raise FormatError(f"line {line} should be an edge, starting with {letter!r}", line=line)
 
-    arguments: dict[str, object] = {"directed": letter == "a"}
-    low, high = 0, MAX_INTEGER
+    low, high, nodes = 0, MAX_INTEGER, None
     if problem:
         count, declared = numbered.counts(problem.cells[2:], 2, problem.line)
         numbered.check_count(len(letters), declared)
         # The format counts from 1, but many programs that write it count from 0.
         low = int(all(pc.index(end, "0").as_py() < 0 for end in (sources, targets)))
         high = low + count - 1
-        arguments |= numbered.all_nodes(source, low, count)
+        nodes = numbered.all_nodes(source, low, count)
     columns = [numbered.node_numbers(end, body, low, high) for end in (sources, targets)]
     columns += [numbered.weights(column, body, options.decimal) for column in weights]
     edges = pa.table(columns, names=["source", "target", "weight"][: len(columns)])
-    return Contents(edges, arguments, body.line_of)
+    return Contents(edges, {"directed": letter == "a"}, body.line_of, nodes)
 
 
 def write(graph: Subgraph, sink: pa.NativeFile, renumber: bool) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from macrame._files import cells
 from macrame._files.formats import Contents, Options
-from macrame._files.properties import attribute_columns, weighed_edges
+from macrame._files.ids import typed_ids
+from macrame._files.properties import attribute_columns, usual_ends, weighed_edges
 from macrame._files.rows import Head
 from macrame._files.source import Source
 from macrame.errors import FormatError
@@ -42,8 +42,8 @@ def read(source: Source, options: Options) -> Contents:
         raise FormatError(f"line {line} is not two ids and a dict of plain values", line=line)
     columns = attribute_columns(records, source)
     attributes = {str(key): column.take(distinct.indices) for key, column in columns.items()}
-    ids = cells.ids(*(pa.chunked_array([end]) for end in ends), id_type=options.id_type)
-    return Contents(weighed_edges(ids, attributes, options), {"source": 0, "target": 1}, line_of)
+    ids = typed_ids(*(pa.chunked_array([end]) for end in ends), id_type=options.id_type)
+    return Contents(weighed_edges(ids, attributes, options), usual_ends(options), line_of)
 
 
 def _record(text: str | None) -> Any:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from macrame._dtypes import is_number, is_text, value_type
 from macrame.errors import FileError, InvalidValueError, MacrameError, MissingFileError
 
 SUFFIXES = {
@@ -27,6 +28,9 @@ SUFFIXES = {
     "gml": (".gml",),
 }
 DELIMITED = ("csv", "tsv", "snap", "konect")
+NUMBERED = ("mtx", "dimacs")
+COLUMNAR = ("parquet", "arrow")
+ID_TYPES = ("string", "integer", "time", "binary")
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 
 
@@ -44,6 +48,7 @@ class Options(NamedTuple):
     directed: bool | None
     node_id: Any
     id_type: str | None
+    kinds: tuple[str, str] | None
 
 
 class Contents(NamedTuple):
@@ -53,6 +58,8 @@ class Contents(NamedTuple):
     arguments: dict[str, Any]
     line_of: Callable[[int], int] | None = None
     """Finds the line of an edge row, for messages."""
+    nodes: pa.Table | None = None
+    """The ids and then the attributes, if the file lists its nodes."""
 
 
 def by_name(path: str) -> tuple[str | None, str | None]:
@@ -67,6 +74,14 @@ def by_name(path: str) -> tuple[str | None, str | None]:
         suffix = os.path.splitext(stem)[1]
     fallback = "konect" if re.match(r"out\.", name) else None
     return next((f for f, known in SUFFIXES.items() if suffix in known), fallback), codec
+
+
+def id_type_of(dtype: pa.DataType) -> str | None:
+    """Return the `id_type` that reads text as ids of this type. Integers need none."""
+    dtype = value_type(dtype)
+    if is_number(dtype) or pa.types.is_null(dtype):
+        return None
+    return "string" if is_text(dtype) else "time" if pa.types.is_temporal(dtype) else "binary"
 
 
 def refusal(column: pa.ChunkedArray, name: str, row: int, problem: str) -> InvalidValueError:

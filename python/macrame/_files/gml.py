@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from macrame._checks import optional_module
 from macrame._dtypes import decoded, is_number
-from macrame._files import cells, markup
-from macrame._files.formats import Contents, Options
+from macrame._files import markup
+from macrame._files.formats import ID_TYPES, Contents, Options
+from macrame._files.ids import type_to_declare, typed_ids
 from macrame._files.outgoing import edges_of
-from macrame._files.properties import attribute_columns, ids_look_like_integers, property_contents
+from macrame._files.properties import attribute_columns, property_contents
 from macrame._files.source import Source
 from macrame._graph import Subgraph
 from macrame.errors import FormatError, MissingColumnError
@@ -65,8 +66,10 @@ def read(source: Source, options: Options) -> Contents:
         raise MissingColumnError(f"node_id {key!r} is not among {list(nodes)}", column=key)
     written = pa.chunked_array([nodes.pop(key, nodes.get("id")).cast(pa.string())])
     nodes.pop("id", None)
-    marked = parsed.graph.get("id_type") == "string"
-    [ids] = cells.ids(written, id_type=options.id_type or ("string" if marked else None))
+    declared = parsed.graph.get("id_type")
+    [ids] = typed_ids(
+        written, id_type=options.id_type or (declared if declared in ID_TYPES else None)
+    )
 
     edges = list(parsed.edges(data=True))
     place = {node: i for i, node in enumerate(parsed)}
@@ -100,7 +103,7 @@ def write(graph: Subgraph, sink: pa.NativeFile) -> None:
     *keys, id_key = _keys([*nodes.column_names[1:], "label"], ["id", "node_for_adding"])
     lines = ["graph [", f"directed {int(graph.directed)}", "multigraph 1"]
     lines += [f'id_key "{id_key}"'] if id_key != "label" else []
-    lines += ['id_type "string"'] if ids_look_like_integers(graph) else []
+    lines += [f'id_type "{id_type}"'] if (id_type := type_to_declare(graph)) else []
     sink.write(("\n  ".join(lines) + "\n").encode())
 
     numbers = pc.cumulative_sum(pa.repeat(1, len(nodes)), start=-1)

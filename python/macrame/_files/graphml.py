@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._dtypes import decoded, is_number
-from macrame._files import cells, markup
-from macrame._files.formats import Contents, Options
+from macrame._files import markup
+from macrame._files.formats import ID_TYPES, Contents, Options
+from macrame._files.ids import type_to_declare, typed_ids
 from macrame._files.outgoing import edges_of
-from macrame._files.properties import ids_look_like_integers, property_contents
+from macrame._files.properties import property_contents
 from macrame._files.source import Source
 from macrame._graph import Subgraph
 from macrame.errors import FormatError, InvalidValueError
@@ -161,13 +162,12 @@ def read(source: Source, options: Options) -> Contents:
     document = _parse(source)
     if len(document.directions) > 1 and options.directed is None:
         raise FormatError("it mixes directed and undirected edges; pass directed=True or False")
-    marked = any(
-        key.name == "id_type" and key.values.get("graph") == {0: "string"}
-        for key in document.keys.values()
+    marks = (
+        k.values.get("graph", {}).get(0) for k in document.keys.values() if k.name == "id_type"
     )
-    id_type = options.id_type or ("string" if marked else None)
+    id_type = options.id_type or next((mark for mark in marks if mark in ID_TYPES), None)
     written = document.nodes, document.sources, document.targets
-    ids = cells.ids(*(pa.chunked_array([v], pa.string()) for v in written), id_type=id_type)
+    ids = typed_ids(*(pa.chunked_array([v], pa.string()) for v in written), id_type=id_type)
     return property_contents(
         ids,
         _attributes(document, "node", len(document.nodes), source),
@@ -189,9 +189,9 @@ def write(graph: Subgraph, sink: pa.NativeFile) -> None:
             for i in range(ids, table.num_columns)
         ]
     opening = f'<graph edgedefault="{"directed" if graph.directed else "undirected"}">'
-    if ids_look_like_integers(graph):
+    if id_type := type_to_declare(graph):
         lines += ['<key id="ids" for="graph" attr.name="id_type" attr.type="string"/>']
-        opening += '<data key="ids">string</data>'
+        opening += f'<data key="ids">{id_type}</data>'
     sink.write("\n".join([*lines, opening, ""]).encode())
     for domain, table, ends in (("node", nodes, ["id"]), ("edge", edges, ["source", "target"])):
         for batch in markup.batches(table):

@@ -27,6 +27,8 @@ def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
         ) from None
     if pa.types.is_floating(column.type):
         return pc.replace_substring_regex(text, r"^(-?\d+)(e.*)?$", r"\1.0\2")
+    if pa.types.is_duration(column.type):
+        return joined(text, column.type.unit)
     return text
 
 

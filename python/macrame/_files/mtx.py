@@ -10,6 +10,7 @@ from macrame._files.formats import Contents, Options
 from macrame._files.rows import BLANKS, Body, Head
 from macrame._files.source import Source
 from macrame._graph import Subgraph
+from macrame._graph.kinds import prefixed
 from macrame.errors import FormatError
 
 _BANNER = (
@@ -36,6 +37,8 @@ def read(source: Source, options: Options) -> Contents:
         )
     weighted, symmetry = banner[3] != "pattern", banner[4]
     height, width, entries = numbered.counts(rows[0].cells, 3, rows[0].line)
+    if height != width and symmetry != "general":
+        raise FormatError(f"it is {symmetry} but not square")
     body = Body(source, rows[1] if rows[1:] else None, 2 + weighted, comment="%")
     columns = body.read(floats=[2])
     numbered.check_count(len(columns[0]), entries)
@@ -47,13 +50,25 @@ def read(source: Source, options: Options) -> Contents:
     )
     if weighted:
         edges = edges.append_column("weight", numbered.weights(columns[2], body, options.decimal))
-    if height != width:
-        return Contents(edges, {"kinds": ("row", "column")}, body.line_of)
+    kinds = options.kinds or (("row", "column") if height != width else None)
     directed = symmetry != "symmetric" if options.directed is None else options.directed
-    if symmetry == "skew-symmetric" or (symmetry == "symmetric" and directed):
+    if symmetry == "skew-symmetric" or (symmetry == "symmetric" and (directed or kinds)):
         edges = pa.concat_tables([edges, _mirrored(edges, negate=symmetry != "symmetric")])
-    arguments = numbered.all_nodes(source, 1, height) | {"directed": directed}
-    return Contents(edges, arguments, body.line_of)
+    nodes = (
+        _of_two_kinds(source, kinds, height, width)
+        if kinds
+        else numbered.all_nodes(source, 1, height)
+    )
+    return Contents(edges, {"directed": directed, "kinds": kinds}, body.line_of, nodes)
+
+
+def _of_two_kinds(source: Source, kinds: tuple[str, str], height: int, width: int) -> pa.Table:
+    source.admit((height + width) * (24 + max(map(len, kinds))))
+    sides = (numbered.all_nodes(source, 1, count)[0] for count in (height, width))
+    ids = [
+        prefixed(side, kind).dictionary_decode() for side, kind in zip(sides, kinds, strict=True)
+    ]
+    return pa.table({"node": pa.chunked_array(ids)})
 
 
 def _mirrored(edges: pa.Table, negate: bool) -> pa.Table:

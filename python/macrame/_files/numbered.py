@@ -51,11 +51,10 @@ def weights(column: pa.ChunkedArray, body: Body, decimal: str | None) -> pa.Chun
         raise
 
 
-def all_nodes(source: Source, first: int, count: int) -> dict[str, object]:
-    """Return the arguments that add the nodes without edges."""
+def all_nodes(source: Source, first: int, count: int) -> pa.Table:
+    """Return the nodes that a header declares, with edges or without."""
     source.admit(8 * count)
-    numbers = pc.cumulative_sum(pa.repeat(1, count), start=first - 1)
-    return {"nodes": pa.table({"node": numbers}), "node_id": 0}
+    return pa.table({"node": pc.cumulative_sum(pa.repeat(1, count), start=first - 1)})
 
 
 def ends(graph: Subgraph, renumber: bool) -> list[pa.Array]:

@@ -8,10 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from macrame._dtypes import is_number
-from macrame._files import cells, markup
+from macrame._files import cells
 from macrame._files.formats import Contents, Options
 from macrame._files.source import Source
-from macrame._graph import Subgraph
 from macrame._records import keys_of, labelled
 
 
@@ -24,8 +23,14 @@ def property_contents(
 ) -> Contents:
     """Return the contents for the ids of the nodes, the sources and the targets."""
     nodes = labelled({"node": ids[0]}, node_attributes)
-    arguments = {"source": 0, "target": 1, "nodes": nodes, "node_id": 0, "directed": directed}
-    return Contents(weighed_edges(ids[1:], edge_attributes, options), arguments)
+    arguments = usual_ends(options) | {"directed": directed}
+    return Contents(weighed_edges(ids[1:], edge_attributes, options), arguments, nodes=nodes)
+
+
+def usual_ends(options: Options) -> dict[str, Any]:
+    """Pick the ends by position, since an attribute may be named "from", unless the caller did."""
+    is_picked = options.roles["source"] is not None or options.roles["target"] is not None
+    return {} if is_picked else {"source": 0, "target": 1}
 
 
 def weighed_edges(
@@ -51,9 +56,3 @@ def _column(values: list[Any]) -> pa.Array:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):  # no type is declared, so they may be mixed
         return pa.array([None if value is None else str(value) for value in values])
-
-
-def ids_look_like_integers(graph: Subgraph) -> bool:
-    """Report whether the ids are text that a reader would take for integers."""
-    ids = pa.chunked_array([graph._ids])
-    return not is_number(ids.type) and bool(cells.integers(markup.as_text(ids, "node")))

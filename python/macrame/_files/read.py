@@ -2,19 +2,39 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import os
 import re
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from macrame import _checks
 from macrame._edge_table import node_table
-from macrame._files.formats import DELIMITED, SUFFIXES, Contents, Options, by_name, system_errors
+from macrame._files.formats import (
+    COLUMNAR,
+    DELIMITED,
+    ID_TYPES,
+    NUMBERED,
+    SUFFIXES,
+    Contents,
+    Options,
+    by_name,
+    id_type_of,
+    system_errors,
+)
 from macrame._frames import Table
 from macrame._graph import Subgraph, from_edges
+from macrame._graph.kinds import checked_kinds
+from macrame._keymap import KeyMap
+from macrame._records import labelled
+from macrame._take import take
 from macrame.errors import FormatError, InvalidValueError, MacrameError, OutOfMemoryError
+
+if TYPE_CHECKING:
+    from macrame._files.source import Source
 
 _MARKS = {
     "parquet": rb"PAR1\x15",
@@ -22,6 +42,8 @@ _MARKS = {
     "mtx": rb"(?i)\W*%MatrixMarket",
     "graphml": rb"(?s)\W*<(\?xml|graphml)",
 }
+# Parts of these can pass for a table, and would give a wrong graph.
+_FOREIGN = re.compile(r"(?i)(\.(sif|net|paj|dot|gv|json|jsonl|ndjson|metis))(\.(gz|bz2|zst|lz4))?$")
 
 
 def read_edges(
@@ -67,7 +89,8 @@ def read_edges(
     skip_lines: how many lines at the top to pass over.
     comment: what comment lines start with, or False if there are none.
     day_first: whether 01/02/2024 is in February.
-    id_type: "string" keeps ids that are all integers as text; "integer" reads 007 or 7.0 as 7.
+    id_type: "string" keeps ids that are all integers as text; "integer" reads 007 or 7.0 as 7;
+        "time" reads ISO 8601 dates or times, and "binary" gives bytes.
     max_bytes: how far the file may expand; by default 200 times its size, or 256 MiB.
     """
     name = os.fsdecode(_checks.file_path(path))
@@ -84,6 +107,7 @@ def read_edges(
         directed=_optional_flag("directed", directed),
         node_id=node_id if nodes is None else None,
         id_type=_id_type(id_type, nodes, node_id),
+        kinds=None if kinds is None else checked_kinds(kinds),
     )
     _checks.choice("invalid", invalid, ("raise", "drop"))
     if format is not None:
@@ -92,14 +116,17 @@ def read_edges(
         max_bytes = _checks.integer("max_bytes", max_bytes, low=1)
 
     given = {"directed": directed, "kinds": kinds, "tz": tz, "time_unit": time_unit}
-    if nodes is not None:
-        given |= {"nodes": nodes, "node_id": node_id}
     contents = None
     with system_errors(name):
         try:
-            contents = _contents(name, format, encoding, max_bytes, options)
+            with _as_format_errors():
+                opened, format = _open(name, format, encoding, max_bytes)
+                if id_type is not None and format in (*NUMBERED, *COLUMNAR):
+                    raise InvalidValueError(f"id_type is for ids in text; {format} has its own")
+                contents = _reader(format)(opened, options)
             arguments: dict[str, Any] = roles | contents.arguments
             arguments |= {key: value for key, value in given.items() if value is not None}
+            arguments |= _nodes(contents, nodes, node_id, options)
             return from_edges(contents.edges, invalid=invalid, **arguments)
         except MacrameError as error:
             if contents and contents.line_of and getattr(error, "row", None) is not None:
@@ -108,22 +135,37 @@ def read_edges(
             raise
 
 
-def _contents(
-    path: str, format: str | None, encoding: str, max_bytes: int | None, options: Options
-) -> Contents:
+def _open(
+    path: str, format: str | None, encoding: str, max_bytes: int | None
+) -> tuple[Source, str]:
+    """Return the file's contents and their format."""
     from macrame._files.source import Source  # which loads pyarrow.compute
 
-    try:
-        source = Source(path, max_bytes)
-        start = source.head(64)
-        marked = next((f for f, mark in _MARKS.items() if re.match(mark, start)), None)
-        format = format or marked or by_name(path)[0] or "csv"
-        if format not in ("parquet", "arrow", "graphml"):
-            source.decode(encoding)
-        module = importlib.import_module(
-            f"macrame._files.{'table' if format in DELIMITED else format}"
+    source = Source(path, max_bytes)
+    start = source.head(64)
+    if start.startswith(b"MACRAME\0"):
+        raise FormatError("macrame saved it; open it with load, as in Subgraph.load")
+    marked = next((f for f, mark in _MARKS.items() if re.match(mark, start)), None)
+    if not format and not marked and (foreign := _FOREIGN.search(path)):
+        raise FormatError(
+            f"macrame does not read {foreign[1]} files; convert it, "
+            'or pass format="csv" if it is a table of edges'
         )
-        contents: Contents = module.read(source, options)
+    format = format or marked or by_name(path)[0] or "csv"
+    if format not in (*COLUMNAR, "graphml"):
+        source.decode(encoding)
+    return source, format
+
+
+def _reader(format: str) -> Callable[[Source, Options], Contents]:
+    module = "table" if format in DELIMITED else format
+    return importlib.import_module(f"macrame._files.{module}").read  # type: ignore[no-any-return]
+
+
+@contextlib.contextmanager
+def _as_format_errors() -> Iterator[None]:
+    try:
+        yield
     except MacrameError:
         raise
     except MemoryError:
@@ -132,7 +174,24 @@ def _contents(
         if getattr(error, "errno", None):
             raise
         raise FormatError(f"it is damaged, or not in the format expected: {error}") from None
-    return contents
+
+
+def _nodes(
+    contents: Contents, given: Table | None, node_id: Any, options: Options
+) -> dict[str, Any]:
+    """Return the arguments for the file's nodes and the caller's, with the attributes of both."""
+    listed = contents.nodes
+    if listed is None or not len(listed):
+        return {} if given is None else {"nodes": given, "node_id": node_id}
+    if options.kinds and "kinds" not in contents.arguments:
+        raise InvalidValueError("it lists its nodes as one set, which kinds= cannot split")
+    if given is None:
+        return {"nodes": listed, "node_id": 0}
+    both = from_edges(listed.select([0]), 0, 0, nodes=given, node_id=node_id).nodes()
+    rows = KeyMap(listed[0]).lookup(both[0])
+    own = {name: take(listed[name], rows) for name in listed.column_names[1:]}
+    columns = dict(zip(both.column_names, both.columns, strict=True))
+    return {"nodes": labelled(columns, own), "node_id": 0}
 
 
 def _add_place(error: MacrameError, path: str) -> None:
@@ -159,9 +218,7 @@ def _comment(comment: Any) -> str | bool | None:
 
 
 def _id_type(id_type: Any, nodes: Table | None, node_id: Any) -> str | None:
-    """Ids in the file are text if those of `nodes` are."""
+    """Unless told, the ids in the file are of the kind that `nodes` has."""
     if id_type is not None:
-        return _checks.choice("id_type", id_type, ("string", "integer"))
-    kind = pa.null() if nodes is None else node_table(nodes, node_id)[0].type
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return "string" if kind in (pa.string(), pa.large_string(), pa.string_view()) else None
+        return _checks.choice("id_type", id_type, ID_TYPES)
+    return None if nodes is None else id_type_of(node_table(nodes, node_id)[0].type)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from macrame._columns import edge_roles
 from macrame._files import adjlist, cells, dates, edgelist, shape, strays
 from macrame._files.formats import Contents, Options
+from macrame._files.ids import typed_ids
 from macrame._files.markup import FORMULA
 from macrame._files.rows import Body, Head, Row
 from macrame._files.source import Source
@@ -20,6 +21,9 @@ from macrame.errors import FormatError, InvalidValueError
 
 DIRECTION_COLUMNS = ("Type", "Direction")
 """Gephi's name, and another for tables that have a type of their own."""
+
+NO_UNDIRECTED_EDGES = "Undirected"
+"""The name of the last column where there is no row to say so."""
 
 _ENDS = ("source", "target")
 _TIMES = ("valid_from", "valid_to", "time")
@@ -143,7 +147,7 @@ def _typed(
 ) -> list[pa.ChunkedArray]:
     ends = [roles[end] for end in _ENDS]
     id_type = options.id_type or ("string" if textual.issuperset(ends) else None)
-    typed = dict(zip(ends, cells.ids(*(columns[i] for i in ends), id_type=id_type), strict=True))
+    typed = dict(zip(ends, typed_ids(*(columns[i] for i in ends), id_type=id_type), strict=True))
     if (i := roles.get("weight")) is not None:
         typed[i] = cells.numbers(columns[i], names[i], options.decimal, found.sep)
     spelled = {}
@@ -159,8 +163,10 @@ def _typed(
     named = [(names[i], times) for i, times in spelled.items()]
     typed |= zip(spelled, dates.in_iso(named, options.day_first), strict=True)
     for i, column in enumerate(columns):
-        if i not in typed and (i in textual or i == roles.get("edge_type")):
-            typed[i] = column
+        if i in textual:
+            typed.setdefault(i, column)
+        elif i == roles.get("edge_type"):
+            typed[i] = (cells.integers(column) or [column])[0]
         elif i not in typed:
             typed[i] = cells.attribute(column, options.decimal, found.sep, options.day_first)
     return [typed[i] for i in range(len(columns))]
@@ -170,6 +176,14 @@ def _without_direction(
     edges: pa.Table, roles: dict[str, int], arguments: dict[str, Any], options: Options
 ) -> pa.Table:
     """Move the last column that says Directed or Undirected into `arguments`."""
+    last = edges.num_columns - 1
+    if (
+        not len(edges)
+        and edges.field(last).name == NO_UNDIRECTED_EDGES
+        and last not in roles.values()
+    ):
+        arguments["directed"] = False
+        return edges.remove_column(last)
     for i in reversed(range(edges.num_columns)):
         name, column = edges.field(i).name, edges.column(i)
         if (

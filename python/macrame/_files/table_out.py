@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from macrame._dtypes import decoded, is_number
 from macrame._files import markup
 from macrame._files.outgoing import edges_of
-from macrame._files.table import DIRECTION_COLUMNS
+from macrame._files.table import DIRECTION_COLUMNS, NO_UNDIRECTED_EDGES
 from macrame._graph import Subgraph
 
 
@@ -27,7 +27,9 @@ def write(graph: Subgraph, sink: pa.NativeFile, format: str) -> None:
     if (not opening and not graph.directed) or _has_directions(edges):
         name = next((n for n in DIRECTION_COLUMNS if n not in taken), DIRECTION_COLUMNS[0])
         direction = "Directed" if graph.directed else "Undirected"
-        edges = edges.append_column(name, pa.repeat(direction, len(edges)))
+        edges = edges.append_column(
+            name if len(edges) else NO_UNDIRECTED_EDGES, pa.repeat(direction, len(edges))
+        )
     sink.write(f"{opening}{sep.join(map(_name, edges.column_names))}\n".encode())
     for batch in markup.batches(edges):
         fields = list(map(_field, batch.columns, batch.column_names))

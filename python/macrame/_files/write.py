@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame import _checks
-from macrame._files.formats import DELIMITED, SUFFIXES, by_name, system_errors
+from macrame._files.formats import COLUMNAR, DELIMITED, NUMBERED, SUFFIXES, by_name, system_errors
 from macrame._graph import Subgraph
 from macrame.errors import FileError, InvalidValueError
 
 _WRITABLE = [format for format in SUFFIXES if format != "adjlist"]
-_TABLES = (*DELIMITED, "parquet", "arrow")
+_TABLES = (*DELIMITED, *COLUMNAR)
 
 
 def write(
@@ -29,7 +29,7 @@ def write(
     if format is None and named is None:
         raise InvalidValueError(f"{name} does not end as a known format does; pass format=")
     format = _checks.choice("format", named if format is None else format, _WRITABLE)
-    if _checks.flag("renumber", renumber) and format not in ("mtx", "dimacs"):
+    if _checks.flag("renumber", renumber) and format not in NUMBERED:
         raise InvalidValueError(f"renumber is for mtx and dimacs; {format} keeps the ids")
     if _checks.flag("drop_isolated", drop_isolated):
         if format not in _TABLES:
@@ -40,7 +40,7 @@ def write(
         if format in DELIMITED:
             importlib.import_module("macrame._files.table_out").write(graph, sink, format)
         else:
-            extra = (renumber,) if format in ("mtx", "dimacs") else ()
+            extra = (renumber,) if format in NUMBERED else ()
             importlib.import_module(f"macrame._files.{format}").write(graph, sink, *extra)
 
 

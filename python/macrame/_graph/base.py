@@ -180,10 +180,11 @@ class GraphBase(Stored):
         """Return this graph with a column as its weights, or None if it is that already."""
         attributes = self._edge_attributes()
         names = [name for name, _ in attributes]
-        if self.weighted and weight not in names:
-            if weight in ("weight", self._extras.weight_name):
+        if weight not in names:
+            if self.weighted and weight in ("weight", self._extras.weight_name):
                 return None
-            names.append(self._extras.weight_name)
+            names = self._edge_rows([]).column_names[-1 - len(names) : -1]  # with "_input"
+            names += [self._extras.weight_name] * self.weighted
         weights = weight_column(attributes[column_index(names, weight, "weight")][1], weight)
         if (bad := bad_weights(weights)) is not None:
             edge = bad.index(True).as_py()

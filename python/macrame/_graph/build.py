@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import pyarrow as pa
 
 from macrame import _time
@@ -54,6 +56,10 @@ def from_edges(
     >>> from_edges([("a", "b", 2.5), ("b", "c", 1.0)], weight=2)
     <Subgraph: 3 nodes, 2 edges, directed, weighted>
     """
+    if isinstance(edges, (str, os.PathLike)):
+        raise InvalidTypeError(
+            "edges must be a frame or a list of rows; for a file, use read_edges"
+        )
     choice("invalid", invalid, ("raise", "drop"))
     picks = (source, target, weight, edge_type, valid_from, valid_to, time)
     table = unchecked_edge_table(edges, picks, tz, time_unit)

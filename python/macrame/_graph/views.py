@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -30,18 +30,18 @@ class ViewMethods(PathMethods):
         traced = extras.node_attributes is not None or extras.edge_attributes is not None
         return self._cut(*call(operation, self._handle, traced, *arguments))
 
-    def subgraph(self: _Self, ids: Column | Iterable[Any]) -> _Self:
-        """Return the given nodes and the edges among them.
+    def subgraph(self: _Self, ids: Any) -> _Self:
+        """Return the given nodes, or one, and the edges among them.
 
         >>> import macrame as mc
         >>> mc.from_edges([(10, 50), (50, 90)]).subgraph([50, 90]).edges().to_pylist()
         [{'source': 50, 'target': 90, 'row': 1}]
         """
-        return self._view("subgraph.induced", self._numbers(ids))
+        return self._view("subgraph.induced", self._several(ids))
 
-    def without(self: _Self, ids: Column | Iterable[Any]) -> _Self:
-        """Return the graph less the given nodes and their edges."""
-        return self._view("subgraph.without", self._numbers(ids))
+    def without(self: _Self, ids: Any) -> _Self:
+        """Return the graph less the given nodes, or one, and their edges."""
+        return self._view("subgraph.without", self._several(ids))
 
     def ego(self: _Self, node: Any, hops: int = 1, direction: Direction = "out") -> _Self:
         """Return the nodes within `hops` edges of a node, and the edges among them."""
@@ -80,7 +80,10 @@ class ViewMethods(PathMethods):
         merge = "" if how is None else choice("how", how, _MERGES)
         if merge in ("min", "max"):
             return self._view("subgraph.simplify", merge)
-        bare = self._make(self._handle, self._extras._replace(edge_attributes=None))
+        name = "weight" if merge == "count" else self._extras.weight_name
+        bare = self._make(
+            self._handle, self._extras._replace(edge_attributes=None, weight_name=name)
+        )
         return bare._view("subgraph.simplify", merge)
 
     @property

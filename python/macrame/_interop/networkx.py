@@ -12,6 +12,7 @@ from macrame._checks import flag, optional_module
 from macrame._frames import as_column, is_instance
 from macrame._graph import Subgraph, from_edges
 from macrame._records import column_of, keys_of, labelled, records_of
+from macrame._time import Zone
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
 
@@ -21,13 +22,20 @@ def from_networkx(
     *,
     node_attributes: Iterable[str] | None = None,
     edge_attributes: Iterable[str] | None = None,
-    **options: Any,
+    edge_type: str | bool | None = None,
+    valid_from: str | bool | None = None,
+    valid_to: str | bool | None = None,
+    time: str | None = None,
+    invalid: str = "raise",
+    tz: Zone = None,
+    time_unit: str | None = None,
 ) -> Subgraph:
     """Return a NetworkX graph of any of the four classes as a `Subgraph`.
 
     `weight` names the edge attribute to weigh by, "weight" if there is one, and False none. As in
     NetworkX, an edge without it weighs 1. All attributes come along unless the two lists choose
-    some. Other options, such as `time=`, are those of `from_edges`.
+    some. A multigraph's keys are the attribute "key", unless they only count parallel edges.
+    The other options are those of `from_edges`.
     """
     if not is_instance(graph, "networkx", "Graph"):
         raise InvalidTypeError(f"expected a NetworkX graph, not {type(graph).__name__}")
@@ -40,6 +48,8 @@ def from_networkx(
         for end, name in enumerate(("source", "target"))
     }
     records = [triple[2] for triple in triples]
+    if graph.is_multigraph() and _has_own_keys(graph):
+        records = [{"key": key, **data} for *_, key, data in graph.edges(keys=True, data=True)]
     attributes = _columns(records, edge_attributes, "edge_attributes")
     if weight is None or weight is True:
         weight = "weight" if weight or any("weight" in record for record in records) else False
@@ -58,8 +68,20 @@ def from_networkx(
         weight=False if weight is False else 2 + list(attributes).index(weight),
         nodes=labelled({"node": ids}, nodes),
         node_id=0,
-        **{"directed": graph.is_directed(), **options},
+        directed=graph.is_directed(),
+        edge_type=edge_type,
+        valid_from=valid_from,
+        valid_to=valid_to,
+        time=time,
+        invalid=invalid,
+        tz=tz,
+        time_unit=time_unit,
     )
+
+
+def _has_own_keys(multigraph: Any) -> bool:
+    bundles = (keyed for _, near in multigraph.adjacency() for keyed in near.values())
+    return any(list(keyed) != list(range(len(keyed))) for keyed in bundles)
 
 
 def _ids(nodes: list[Any]) -> pa.ChunkedArray:

@@ -14,7 +14,7 @@ from macrame._display import card
 from macrame._keymap import KeyMap
 from macrame._native import call
 from macrame._take import take
-from macrame.errors import InvalidTypeError, NodeNotFoundError
+from macrame.errors import InvalidTypeError, InvalidValueError, NodeNotFoundError
 
 if TYPE_CHECKING:
     from macrame._graph.base import GraphBase
@@ -78,7 +78,10 @@ class NodeValues(Mapping[Any, Any]):
     def __getitem__(self, node: Any) -> Any:
         try:
             number = self._graph._find(node)
-        except InvalidTypeError:  # as in a dict, a key of another type is just absent
+        except (
+            InvalidTypeError,
+            InvalidValueError,
+        ):  # as in a dict, a key of another type is just absent
             number = None
         position = None if number is None else self._position(number)
         if position is None:
