@@ -1,6 +1,7 @@
 """How `from_edges` reads tables."""
 
 import collections
+import pickle
 from datetime import date, datetime, timezone
 from decimal import Decimal
 
@@ -128,6 +129,7 @@ def test_ids_come_back_as_given(ids):
     assert (list(g), g.neighbors(b), g.in_edges(a)[0].node) == (ids, [a], b)
     assert rows(g.subgraph(ids)) == [(b, a, 0)]
     assert g.estimated_bytes() < 100
+    assert len(pickle.dumps(g)) < 1000  # which holds every buffer
 
 
 def test_an_absent_node_has_nothing():

@@ -111,6 +111,13 @@ def test_windows_roll_over_the_events():
     assert list(g.at(0).windows("1s")) == []
 
 
+def test_windows_overlap_by_their_period_and_begin_before_their_end():
+    g = mc.from_edges([(1, 2, t) for t in (0, 1, 2, 3, 9)], time=2, time_unit="s")
+    windows = g.windows(2, period=3, start=1, end=5)
+    assert [w.edges()["row"].to_pylist() for w in windows] == [[1, 2, 3], [3]]
+    assert g.window(end=2).edge_count() == 2
+
+
 def test_daily_windows_of_real_messages_agree_with_pandas(data):
     messages = pd.read_csv(data / "temporal/CollegeMsg.txt", sep=" ", header=None)
     g = mc.from_edges(messages, time=2, time_unit="s")

@@ -55,6 +55,9 @@ def test_attributes_that_no_column_holds():
         mc.from_networkx(original)
     edges = mc.from_networkx(original, edge_attributes=["source"]).edges()
     assert list(edges.to_pylist()[0].values()) == [1, 2, "survey", 0]
+    original.add_node(1, model=object(), age=3)
+    g = mc.from_networkx(original, node_attributes=["age"], edge_attributes=[])
+    assert g.node(1) == {"age": 3}
 
 
 def test_parallel_edges_are_never_merged_quietly():

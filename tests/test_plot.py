@@ -1,12 +1,14 @@
 """The layout, and what the pictures hold."""
 
 import io
+import sys
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import macrame as mc
@@ -71,6 +73,30 @@ def test_colours_and_sizes_belong_to_their_nodes(ax):
     assert x[nodes.get_sizes().argsort()].tolist() == [0, 2, 1]
     assert x[nodes.get_facecolors()[:, 0] > 0.8].tolist() == [2]
     assert {text.get_text(): tuple(text.xy) for text in ax.texts} == place
+
+
+@pytest.mark.parametrize(
+    ("color", "expected"),
+    [((0, 0, 1), ["#0000ff", "#0000ff"]), ({0: "blue", 1: "#c00"}, ["#0000ff", "#cc0000"])],
+)
+def test_colours_that_are_spelled_out_are_used(ax, color, expected):
+    mc.from_edges([(0, 1)]).plot(color=color, size=70, ax=ax)
+    nodes = drawn(ax, PathCollection)
+    by_id = nodes.get_offsets()[:, 0].argsort()
+    assert list(map(to_hex, nodes.get_facecolors()[by_id])) == expected
+    assert nodes.get_sizes().tolist() == [70, 70]
+
+
+def test_a_result_labels_its_nodes_with_their_values(ax):
+    g = mc.from_edges([("a", "b"), ("b", "c"), ("c", "a")])
+    g.plot(labels=g.pagerank().top(1), ax=ax)
+    assert [text.get_text() for text in ax.texts] == ["a: 0.3333"]
+
+
+def test_a_missing_library_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(mc.MissingDependencyError, match="pip install matplotlib"):
+        mc.from_edges([(1, 2)]).plot()
 
 
 def test_users_text_is_no_formula(ax):

@@ -86,7 +86,7 @@ class ExportMethods(GraphBase):
         Args:
             color: A result such as `louvain()`, a mapping by id, a node attribute's name or
                 "degree"; or ids or a `Path` to highlight; or one colour.
-            size: Numbers by node, given in the same ways.
+            size: Numbers by node, given in the same ways, or one area in points².
             labels: True, False, how many of the largest nodes to name, the ids to name, or
                 texts by node. By default as many as fit.
             layout: A table with `node`, `x` and `y`, a mapping from id to (x, y), or the names of

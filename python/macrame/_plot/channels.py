@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, Normalize, is_color_like, to_rgba_array
+from matplotlib.colors import CSS4_COLORS, LogNorm, Normalize, is_color_like, to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
+from macrame._checks import number
 from macrame._dtypes import decoded, is_number
 from macrame._frames import as_column, column_index
 from macrame._path import Path
@@ -19,6 +21,8 @@ from macrame._plot import style
 from macrame._plot.scene import Array, Scene
 from macrame._values import Partition, ids_and_values, is_by_id
 from macrame.errors import InvalidTypeError, InvalidValueError
+
+_MAX_AREA = 10_000
 
 
 class Entry(NamedTuple):
@@ -67,7 +71,9 @@ def members(scene: Scene, ids: Iterable[Any]) -> Array:
 def colors(scene: Scene, color: Any) -> Colors:
     count = len(scene.shown)
     is_attribute = isinstance(color, str) and color in scene.shown.nodes().column_names
-    if color is None or (isinstance(color, str) and not is_attribute and is_color_like(color)):
+    if color is None or (
+        isinstance(color, (str, tuple)) and not is_attribute and is_color_like(color)
+    ):
         rgba = np.repeat(to_rgba_array(color or style.PALETTE[0]), count, axis=0)
         return Colors(rgba, np.ones(count, bool), [])
     if isinstance(color, Path) or (isinstance(color, Iterable) and not is_by_node(color)):
@@ -106,6 +112,9 @@ def _categories(name: str, values: pa.ChunkedArray) -> Colors:
     values = values.cast(pa.string()) if values.type in (pa.string_view(), pa.null()) else values
     counted = pc.value_counts(values.drop_null()).sort("descending", by="counts")
     common, counts = counted[: len(style.PALETTE)].flatten()
+    if len(counted) and all(map(_names_a_color, counted.field("values"))):
+        rgba = to_rgba_array(values.fill_null(style.BACKGROUND).to_pylist())
+        return Colors(rgba, np.asarray(values.is_null()), [])
     ranks = pc.index_in(values, common).fill_null(len(style.PALETTE)).to_numpy()
     legend = [Entry(name)] if name else []
     for value, count, color in zip(
@@ -122,12 +131,23 @@ def _categories(name: str, values: pa.ChunkedArray) -> Colors:
     return Colors(to_rgba_array([*style.PALETTE, style.BACKGROUND])[ranks], muted, legend)
 
 
+def _names_a_color(cell: pa.Scalar) -> bool:
+    """Leave out matplotlib's short forms, such as "b", "C1" and "0", which are common labels."""
+    text = cell.as_py()
+    is_spelled_out = isinstance(text, str) and (
+        text in CSS4_COLORS or text.startswith(("#", "tab:"))
+    )
+    return is_spelled_out and is_color_like(text)
+
+
 def areas(scene: Scene, size: Any, room: float) -> tuple[Array, list[Entry]]:
     """Return each node's area, and its legend. `room` is that of the axes, all in points²."""
     count = len(scene.shown)
     usual = float(np.clip(room / 9 / max(count, 1) ** 1.02, 1.5, 220))
     if size is None:
         return np.full(count, usual), []
+    if isinstance(size, numbers.Real):
+        return np.full(count, number("size", size, 0, _MAX_AREA)), []
     name, column = by_node(scene, size, "size")
     if not is_number(column.type):
         raise InvalidTypeError(f"size must be numbers, not {column.type}")

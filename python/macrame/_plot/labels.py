@@ -12,6 +12,7 @@ from matplotlib.transforms import Bbox
 from macrame._checks import integer
 from macrame._plot import channels, style
 from macrame._plot.scene import Array, Scene
+from macrame._values import NodeValues
 from macrame.errors import LimitError
 
 MAX_LABELS = 1000
@@ -41,7 +42,11 @@ def choose(scene: Scene, labels: Any, ranking: Array) -> tuple[list[tuple[int, s
         ranking = ranking[:_USUAL_COUNT]
     if len(ranking) > MAX_LABELS:
         raise LimitError(f"labels asks for {len(ranking):,} names, and the limit is {MAX_LABELS:,}")
-    return [(node, style.short(texts[node].as_py())) for node in ranking.tolist()], exact
+    named = {node: style.short(texts[node].as_py()) for node in ranking.tolist()}
+    if isinstance(labels, NodeValues):  # a score alone would not say whose it is
+        ids = scene.shown._ids
+        named = {node: f"{style.short(ids[node].as_py())}: {text}" for node, text in named.items()}
+    return list(named.items()), exact
 
 
 def draw(ax: Any, named: list[tuple[int, str]], exact: bool, points: Array, areas: Array) -> None:

@@ -35,6 +35,7 @@ def axes(ax: Any, size: tuple[float, float]) -> Any:
 
 def short(value: object) -> str:
     """Return a value as one short line."""
+    value = f"{value:.4g}" if isinstance(value, float) else value
     text = "".join(c if c.isprintable() else " " for c in str(value)[: _TEXT_WIDTH + 1])
     return text if len(text) <= _TEXT_WIDTH else text[: _TEXT_WIDTH - 1] + "…"
 
