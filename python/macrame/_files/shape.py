@@ -128,6 +128,16 @@ def _under_named_header(sep: str, rows: list[Row], options: Options) -> Shape | 
         if (row.remark and (above or is_prose)) or (sep == BLANKS and is_prose):
             continue
         shape = _under(sep, header, rows[i + 1 :])
+        if (
+            options.header is None
+            and options.roles["source"] is None
+            and _may_be_an_edge(header, above, below)
+        ):
+            raise FormatError(
+                f"line {row.line} could be the header or an edge; name the header's columns with "
+                "source= and target=, or pass header=False",
+                line=row.line,
+            )
         for other in above:
             if other.filled() == len(other.cells) == shape.width and not _stands_out(other, below):
                 raise FormatError(
@@ -137,6 +147,15 @@ def _under_named_header(sep: str, rows: list[Row], options: Options) -> Shape | 
                 )
         return shape
     return None
+
+
+def _may_be_an_edge(header: Row, above: list[Row], below: list[Row]) -> bool:
+    """In a graph of words, "from,to,12" is an edge; elsewhere a column may be named 2024."""
+    if not any(map(is_figure, header.cells)):
+        return False
+    words = {cell for cell in header.cells if cell and not is_figure(cell)}
+    recurs = any(not words.isdisjoint(row.cells) for row in below)
+    return recurs or any(row.filled() == len(header.cells) for row in above)
 
 
 def _under(sep: str, header: Row, rows: list[Row]) -> Shape:
