@@ -119,6 +119,3 @@ func (db *Database) Rebuild(ctx context.Context) error {
 // Backup copies the latest commit, with all history, to a new file at path.
 // Others may go on writing meanwhile.
 func (db *Database) Backup(ctx context.Context, path string) error { return db.store.Backup(ctx, path) }
-
-// now is the wall clock, unless that is behind what the file has recorded.
-func now(view *store.View) int64 { return max(time.Now().UnixMicro(), view.Head.Stamp) }

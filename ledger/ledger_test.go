@@ -75,6 +75,51 @@ func TestReadersSeeWholeCommitsInBothJournalModes(t *testing.T) {
 	}
 }
 
+// stalled is a write that stops, once it has its stamp, until it is told to go on.
+type stalled struct {
+	Edge
+	stamp  chan int64
+	resume chan struct{}
+}
+
+func (s stalled) apply(ctx context.Context, w *writing) error {
+	s.stamp <- w.stamp
+	<-s.resume
+	return s.Edge.apply(ctx, w)
+}
+
+func TestAReadAsOfAnInstantWaitsOnlyForACommitUpToIt(t *testing.T) {
+	for _, rollbackJournal := range []bool{false, true} {
+		path, options, ctx := filepath.Join(t.TempDir(), "db"), sqlfile.Options{RollbackJournal: rollbackJournal}, t.Context()
+		writer, patient := openAt(t, path, options), openAt(t, path, options)
+		options.ReadOnly = true
+		hasty, err := open(ctx, path, options)
+		require.NoError(t, err)
+		defer hasty.Close()
+		before := time.Now().UnixMicro() - 1
+
+		write := stalled{edge(1, 2, 0, 1), make(chan int64), make(chan struct{})}
+		var writing sync.WaitGroup
+		writing.Go(func() {
+			_, err := writer.Apply(ctx, write)
+			assert.NoError(t, err)
+		})
+		stamp := <-write.stamp
+		for _, q := range []Query{{}, {Recorded: &before}} {
+			_, err = hasty.Snapshot(ctx, q)
+			assert.NoError(t, err)
+		}
+		_, err = hasty.Snapshot(ctx, Query{Recorded: &stamp})
+		assert.ErrorIs(t, err, fault.Busy)
+
+		close(write.resume)
+		g, err := patient.Snapshot(ctx, Query{Recorded: &stamp})
+		writing.Wait()
+		require.NoError(t, err)
+		require.Equal(t, 1, g.EdgeCount())
+	}
+}
+
 // A write reads only the block around its start, wherever in a block that falls.
 func TestWritesIntoATimelineOfManyBlocks(t *testing.T) {
 	path, ctx := filepath.Join(t.TempDir(), "db"), t.Context()

@@ -44,24 +44,6 @@ func (db *Database) LoadSubgraph(ctx context.Context, walk Walk, q Query) (*subg
 	})
 }
 
-// readGraph calls build with a context whose arena lasts only for the call.
-func (db *Database) readGraph(ctx context.Context, q Query, build func(scratch context.Context, r *reading) (*subgraph.Graph, error)) (g *subgraph.Graph, err error) {
-	err = db.read(ctx, func(view *store.View) error {
-		var arena *mem.Arena
-		if mem.Of(ctx) != nil { // else the graph could not hold what it needs
-			arena = mem.NewArena()
-			defer arena.Release()
-		}
-		scratch := mem.With(ctx, arena)
-		r, err := db.reading(scratch, view, q)
-		if err == nil {
-			g, err = build(scratch, r)
-		}
-		return err
-	})
-	return g, err
-}
-
 type loader struct {
 	Walk
 	*reading

@@ -10,8 +10,12 @@ import (
 
 // netChange returns the one write that does what all of the transaction's did.
 func (tx *Tx) netChange(ctx context.Context) (*writing, error) {
+	stamp, err := tx.writer.Stamp()
+	if err != nil {
+		return nil, err
+	}
 	base := tx.writer.View
-	net := &writing{view: base, head: base.Head, stamp: max(tx.now, now(base)), arena: &tx.arena}
+	net := &writing{view: base, head: base.Head, stamp: max(tx.now, stamp), arena: &tx.arena}
 	branches := map[uint32]*branch{}
 	var parts []*store.Changes
 	for _, w := range tx.writes {

@@ -4,10 +4,13 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"macrame/internal/fault"
+	"macrame/internal/mem"
 	"macrame/ledger/internal/block"
 	"macrame/ledger/internal/store"
+	"macrame/subgraph"
 )
 
 // Interval is [From, To). Always and Forever are its open ends.
@@ -22,6 +25,7 @@ func (a Interval) isEmpty() bool { return a.From >= a.To }
 // all that is recorded.
 type Query struct {
 	// Recorded leaves out what was recorded later. It must not be in the future.
+	// The read waits for a commit that has such a stamp and is not durable yet.
 	Recorded *int64
 	// Valid is the instant read, by default Recorded if that is set, else now.
 	Valid *int64
@@ -32,6 +36,44 @@ type Query struct {
 	EdgeTypes []string // nil: all; "" stands for edges without a type
 	MinWeight *float64
 	Content   bool // also load the content of concepts
+}
+
+// readGraph calls build with a context whose arena lasts only for the call.
+func (db *Database) readGraph(ctx context.Context, q Query, build func(scratch context.Context, r *reading) (*subgraph.Graph, error)) (g *subgraph.Graph, err error) {
+	if q.Recorded != nil {
+		if err := db.ensureFinal(ctx, *q.Recorded); err != nil {
+			return nil, err
+		}
+	}
+	err = db.read(ctx, func(view *store.View) error {
+		var arena *mem.Arena
+		if mem.Of(ctx) != nil { // else the graph could not hold what it needs
+			arena = mem.NewArena()
+			defer arena.Release()
+		}
+		scratch := mem.With(ctx, arena)
+		r, err := db.reading(scratch, view, q)
+		if err == nil {
+			g, err = build(scratch, r)
+		}
+		return err
+	})
+	return g, err
+}
+
+// ensureFinal makes sure that no commit up to an instant is still to come, so
+// that a read as of it always gives the same answer.
+func (db *Database) ensureFinal(ctx context.Context, recorded int64) error {
+	clock := time.Now().UnixMicro()
+	if recorded <= clock {
+		return db.store.AwaitFinal(ctx, recorded)
+	}
+	return db.read(ctx, func(view *store.View) error {
+		if recorded <= view.Head.Stamp {
+			return nil
+		}
+		return fault.New(fault.InvalidValue, "as_of_recorded, %s, is in the future; it is now %s", timeText(recorded), timeText(max(clock, view.Head.Stamp)))
+	})
 }
 
 // reading is a query bound to one state of the file. Goroutines may share it.
@@ -46,11 +88,8 @@ type reading struct {
 
 func (db *Database) reading(ctx context.Context, view *store.View, q Query) (r *reading, err error) {
 	r = &reading{view: view, lens: db.branch.asOf(latest), minWeight: math.Inf(-1), content: q.Content}
-	instant := now(view)
+	instant := view.Now()
 	if q.Recorded != nil {
-		if *q.Recorded > instant {
-			return nil, fault.New(fault.InvalidValue, "as_of_recorded, %s, is in the future; it is now %s", timeText(*q.Recorded), timeText(instant))
-		}
 		r.lens.recorded, instant = *q.Recorded, *q.Recorded
 	}
 	if q.Valid != nil {

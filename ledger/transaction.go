@@ -38,7 +38,7 @@ func (db *Database) Begin(ctx context.Context) (*Tx, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tx{store: db.store, now: nextStamp(writer.View), writer: writer, view: writer.View}, nil
+	return &Tx{store: db.store, now: writer.EarliestStamp(), writer: writer, view: writer.View}, nil
 }
 
 // Within returns db as a transaction sees it: its writes join the transaction,

@@ -68,7 +68,10 @@ func (db *Database) apply(ctx context.Context, write Write, hasty bool) (Receipt
 		return Receipt{}, err
 	}
 	defer writer.End()
-	stamp := nextStamp(writer.View)
+	stamp, err := writer.Stamp()
+	if err != nil {
+		return Receipt{}, err
+	}
 	w := &writing{view: writer.View, head: writer.Head, branch: db.branch, now: stamp, stamp: stamp, arena: mem.NewArena()}
 	defer w.arena.Release()
 	if err := w.run(ctx, write); err != nil {
@@ -79,8 +82,6 @@ func (db *Database) apply(ctx context.Context, write Write, hasty bool) (Receipt
 	}
 	return w.commit(ctx, writer)
 }
-
-func nextStamp(view *store.View) int64 { return max(now(view), view.Head.Stamp+1) }
 
 // writing works out the records of one write, and changes nothing else.
 type writing struct {

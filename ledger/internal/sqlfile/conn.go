@@ -17,7 +17,7 @@ type Conn struct {
 	sqlite     *sqlite3.SQLiteConn
 	statements map[string]*sqlite3.SQLiteStmt
 	patience   time.Duration
-	release    func() // lets the next writer in; nil for a reader
+	lock       writerLock // held with the file's turn; nil for a reader
 }
 
 // Row is one result. A cell of another type than asked for reads as zero.
@@ -144,7 +144,7 @@ func (c *Conn) Commit(ctx context.Context) error {
 	if err := errors.Join(ctx.Err(), c.file.EnsureOpen()); err != nil {
 		return err
 	}
-	if c.release != nil {
+	if c.lock != nil {
 		defer c.file.settleSoon()
 	}
 	return c.Exec(ctx, "COMMIT")
@@ -156,9 +156,10 @@ func (c *Conn) End() {
 	if c.sqlite != nil && !c.sqlite.AutoCommit() && c.Exec(context.Background(), "ROLLBACK") != nil {
 		c.disconnect() // which rolls back too
 	}
-	if c.release != nil {
-		c.release()
-		c.release = nil
+	if c.lock != nil {
+		c.lock.close()
+		c.lock = nil
+		<-c.file.turn
 	}
 	c.file.giveBack(c)
 }

@@ -74,21 +74,18 @@ func (f *File) Write(ctx context.Context, patience time.Duration) (*Conn, error)
 	if err := f.awaitTurn(ctx, patience); err != nil {
 		return nil, err
 	}
-	unlock, err := f.lockWriter(ctx, patience-time.Since(asked))
+	lock, err := f.lockWriter(ctx, patience-time.Since(asked))
 	if err != nil {
 		<-f.turn
 		return nil, err
-	}
-	release := func() {
-		unlock()
-		<-f.turn
 	}
 	c, err := f.begin(ctx, "BEGIN IMMEDIATE", patience-time.Since(asked))
 	if err != nil {
-		release()
+		lock.close()
+		<-f.turn
 		return nil, err
 	}
-	c.release, c.patience = release, patience
+	c.lock, c.patience = lock, patience
 	return c, nil
 }
 
@@ -113,22 +110,14 @@ func (f *File) awaitTurn(ctx context.Context, patience time.Duration) error {
 
 // lockWriter keeps other handles' writers out, and makes sure that what is
 // written goes to the file that the path still names.
-func (f *File) lockWriter(ctx context.Context, patience time.Duration) (unlock func(), err error) {
+func (f *File) lockWriter(ctx context.Context, patience time.Duration) (writerLock, error) {
 	if err := f.ensureInPlace(); err != nil {
 		return nil, err
 	}
 	if f.RollbackJournal {
-		return func() {}, nil
+		return &journalLock{guard: f.guard}, nil
 	}
-	lock, err := openWriterLock(f.path)
-	if err != nil {
-		return nil, err
-	}
-	if err := f.retry(ctx, patience, lock.try); err != nil {
-		lock.close()
-		return nil, err
-	}
-	return lock.close, nil
+	return f.lockLog(ctx, patience)
 }
 
 func (f *File) ensureInPlace() error {

@@ -20,7 +20,8 @@ type guard struct {
 	file *os.File
 	info os.FileInfo
 
-	users int // under guards.Mutex
+	users     int // under guards.Mutex
+	announced announcement
 
 	mu    sync.Mutex // held while a handle opens or closes
 	index *os.File   // the log's index, once both files are locked

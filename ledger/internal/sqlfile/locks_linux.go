@@ -1,16 +1,14 @@
 package sqlfile
 
 import (
-	"errors"
+	"context"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const canGuard = true
-
-// span is a range of bytes to lock.
-type span struct{ start, length int64 }
 
 var (
 	// What SQLite read-locks for as long as it uses a database and its log's index.
@@ -21,14 +19,6 @@ var (
 	turnstile = span{0x40000200, 1}
 	writing   = span{0x40000201, 1}
 )
-
-func (s span) set(descriptor uintptr, command int, kind int16) error {
-	err := unix.FcntlFlock(descriptor, command, &unix.Flock_t{Type: kind, Start: s.start, Len: s.length})
-	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
-		return errLocked
-	}
-	return os.NewSyscallError("lock", err)
-}
 
 // release is explicit, since closing would leave the lock to a forked child.
 func (s span) release(descriptor uintptr) { _ = s.set(descriptor, unix.F_OFD_SETLK, unix.F_UNLCK) }
@@ -56,32 +46,42 @@ func (g *guard) unlock() {
 	g.index = nil
 }
 
-// writerLock keeps writers apart even if SQLite's write lock is lost in the
-// middle of a transaction. It has a descriptor of its own for one transaction,
-// so that a child forked earlier cannot keep a killed parent's lock alive.
-type writerLock struct{ descriptor uintptr }
+// logLock is the writerLock under a write-ahead log. It keeps writers apart even
+// if SQLite's write lock is lost in the middle of a transaction. It has a
+// descriptor of its own, so that a child forked earlier cannot keep a killed
+// parent's lock alive.
+type logLock uintptr
 
-func openWriterLock(path string) (writerLock, error) {
-	descriptor, err := unix.Open(path, unix.O_RDWR|unix.O_CLOEXEC, 0)
+func (f *File) lockLog(ctx context.Context, patience time.Duration) (writerLock, error) {
+	descriptor, err := unix.Open(f.path, unix.O_RDWR|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return writerLock{}, &os.PathError{Op: "open", Path: path, Err: err}
+		return nil, &os.PathError{Op: "open", Path: f.path, Err: err}
 	}
-	return writerLock{uintptr(descriptor)}, nil
+	lock := logLock(descriptor)
+	if err := f.retry(ctx, patience, lock.try); err != nil {
+		lock.close()
+		return nil, err
+	}
+	return lock, nil
 }
+
+func (l logLock) take(s span) error { return s.set(uintptr(l), unix.F_OFD_SETLK, unix.F_WRLCK) }
 
 // try holds the turnstile until it has the lock, so that a writer who has just
 // finished cannot pass one who waits.
-func (l writerLock) try() error {
+func (l logLock) try() error {
 	for _, s := range []span{turnstile, writing} {
-		if err := s.set(l.descriptor, unix.F_OFD_SETLK, unix.F_WRLCK); err != nil {
+		if err := l.take(s); err != nil {
 			return err
 		}
 	}
-	turnstile.release(l.descriptor)
+	turnstile.release(uintptr(l))
 	return nil
 }
 
-func (l writerLock) close() {
-	span{turnstile.start, 2}.release(l.descriptor)
-	unix.Close(int(l.descriptor))
+func (l logLock) announce(earliest int64) error { return l.take(span{instantsAt + earliest, toTheEnd}) }
+
+func (l logLock) close() {
+	span{turnstile.start, toTheEnd}.release(uintptr(l))
+	unix.Close(int(l))
 }

@@ -2,7 +2,11 @@
 
 package sqlfile
 
-import "errors"
+import (
+	"context"
+	"errors"
+	"time"
+)
 
 // Without open-file-description locks, files use a rollback journal, which
 // holds no lock between transactions and needs none of the following.
@@ -11,8 +15,6 @@ const canGuard = false
 func (*guard) lock(string) error { return nil }
 func (*guard) unlock()           {}
 
-type writerLock struct{}
-
-func openWriterLock(string) (writerLock, error) { return writerLock{}, errors.ErrUnsupported }
-func (writerLock) try() error                   { return errors.ErrUnsupported }
-func (writerLock) close()                       {}
+func (*File) lockLog(context.Context, time.Duration) (writerLock, error) {
+	return nil, errors.ErrUnsupported
+}

@@ -47,9 +47,11 @@ func (f *File) settle(ctx context.Context) error {
 		return err
 	}
 	defer c.End()
-	if c.release, err = f.lockWriter(ctx, 0); err != nil {
+	lock, err := f.lockWriter(ctx, 0)
+	if err != nil {
 		return err
 	}
+	defer lock.close()
 	if c.patience = 0; c.sqlite == nil {
 		if err := c.connect(ctx); err != nil {
 			return err

@@ -122,6 +122,15 @@ func (s *Store) readOnce(ctx context.Context, read func(*View) error) error {
 	return read(view)
 }
 
+// AwaitFinal returns once every commit up to a past instant can be read. It
+// waits only if one that has its stamp is not durable yet.
+func (s *Store) AwaitFinal(ctx context.Context, instant int64) error {
+	if instant <= s.latest.Load().head.Stamp {
+		return nil
+	}
+	return s.AwaitCommit(ctx, instant)
+}
+
 // Write returns the only writer, waiting for at most patience. The caller ends it.
 func (s *Store) Write(ctx context.Context, patience time.Duration) (*Writer, error) {
 	conn, err := s.File.Write(ctx, patience)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	"macrame/internal/mem"
 	"macrame/ledger/internal/block"
@@ -23,6 +24,9 @@ func (v *View) With(ctx context.Context, arena *mem.Arena, head Head, changes *C
 	next := &View{Head: head, source: v.source, overlay: v.overlay}
 	return next, next.overlay.add(ctx, arena, changes)
 }
+
+// Now is the wall clock, unless that is behind what the file has recorded.
+func (v *View) Now() int64 { return max(time.Now().UnixMicro(), v.Head.Stamp) }
 
 // Damaged returns the error for records that contradict each other.
 func (v *View) Damaged(how string) error { return v.conn.Damaged(how) }

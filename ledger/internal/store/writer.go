@@ -22,6 +22,17 @@ type Writer struct {
 // End rolls back what was not committed and lets the next writer in.
 func (w *Writer) End() { w.conn.End() }
 
+// EarliestStamp returns the least that Stamp can return from now on.
+func (w *Writer) EarliestStamp() int64 { return max(w.Now(), w.Head.Stamp+1) }
+
+// Stamp picks the instant of the commit, once. From then until End, AwaitFinal
+// waits at that instant and any later one.
+func (w *Writer) Stamp() (int64, error) {
+	earliest := w.EarliestStamp()
+	err := w.conn.Announce(earliest)
+	return max(earliest, w.Now()), err
+}
+
 // Folds reports whether committing changes also rewrites blocks, which takes long.
 func (w *Writer) Folds(changes *Changes) bool {
 	return w.snapshot.tailSize+changes.size() > int(min(max(w.Head.Edges/64, shortestTail), longestTail))
