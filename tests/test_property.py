@@ -22,6 +22,10 @@ def contents(g):
     return {n: g.node(n) for n in g}, {e: (*g.ends(e), g.edge(e)) for e in edges}
 
 
+def shared_lists(levels):
+    return [shared_lists(levels - 1)] * 2 if levels else []
+
+
 def random_doc(rng):
     return rng.choice(
         [None, {}, {"x": rng.randrange(9)}, {"x": rng.randrange(18) / 2, "y": "z"}, {"x": "text"}]
@@ -201,6 +205,7 @@ def test_ids_compare_by_value():
         ((7, 8, 1), mc.InvalidTypeError),
         ((7, 8, "A" * 70_000), mc.LimitError),
         ((7, 8, "NEW", {"when": {1, 2}}), mc.InvalidTypeError),
+        ((7, 8, "NEW", {"tree": shared_lists(60)}), mc.LimitError),
         ((7, 8, "NEW", {"blob": bytes(17 << 20)}), mc.LimitError),
     ],
 )

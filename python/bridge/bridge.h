@@ -29,4 +29,8 @@ void bridge_return_loans(loan *loans);
 /* Takes over the handles and arrays of value. */
 PyObject *bridge_from_value(macrame_value *value);
 
+/* Returns whether object is exactly None, a bool, an int64, a float, valid text or
+ * bytes, or lists and dicts of these under string keys, as deep as a document may be. */
+PyObject *bridge_is_plain(PyObject *module, PyObject *object);
+
 #endif

@@ -7,10 +7,11 @@
 #define POLL_MILLISECONDS 20
 #define POLLS_BEFORE_PROGRESS 50
 #define INLINE_ARGUMENTS 8
+#define NAME_SLOTS 1024 /* several times the number of operations */
 
 PyTypeObject *bridge_handle_type;
 PyObject *bridge_make_error, *bridge_import_array;
-static PyObject *library_path, *make_progress, *operation_numbers;
+static PyObject *library_path, *make_progress;
 
 /* The library of this process; call is NULL until it is loaded. */
 static struct {
@@ -53,17 +54,30 @@ static int load_library(void) {
   return library.call ? 0 : bridge_raise("File", PyUnicode_FromFormat("cannot load macrame's core: %s", dlerror()));
 }
 
+/* The operations called so far, hashed by the address of their interned name. */
+static struct operation {
+  PyObject *name;
+  int number;
+} operations[NAME_SLOTS];
+
+static struct operation *slot_of(PyObject *name) {
+  size_t at = (uintptr_t)name / 16 % NAME_SLOTS;
+  while (operations[at].name && operations[at].name != name) at = (at + 1) % NAME_SLOTS;
+  return &operations[at];
+}
+
 static int operation_number(PyObject *name) {
-  PyObject *known = PyDict_GetItemWithError(operation_numbers, name);
-  if (known) return (int)PyLong_AsLong(known);
-  const char *text = PyErr_Occurred() ? NULL : PyUnicode_AsUTF8AndSize(name, NULL);
-  if (!text) return -1;
-  int number = library.find(text);
-  if (number < 0) return bridge_raise("Internal", PyUnicode_FromFormat("macrame's core has no operation %R", name));
-  PyObject *found = PyLong_FromLong(number);
-  int failed = !found || PyDict_SetItem(operation_numbers, name, found);
-  Py_XDECREF(found);
-  return failed ? -1 : number;
+  struct operation *slot = slot_of(name);
+  if (slot->name) return slot->number;
+  if (!PyUnicode_CheckExact(name)) return PyErr_Format(PyExc_TypeError, "%R names no operation", name), -1;
+  Py_INCREF(name);
+  PyUnicode_InternInPlace(&name);
+  if ((slot = slot_of(name))->name) return Py_DECREF(name), slot->number;
+  const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+  int number = text ? library.find(text) : -1;
+  if (number >= 0) return *slot = (struct operation){name, number}, number;
+  if (text) bridge_raise("Internal", PyUnicode_FromFormat("macrame's core has no operation %R", name));
+  return Py_DECREF(name), -1;
 }
 
 static int wait_without_gil(macrame_reply *reply) {
@@ -155,13 +169,13 @@ static PyType_Slot handle_slots[] = {{Py_tp_dealloc, drop_handle}, {0, NULL}};
 static PyType_Spec handle_spec = {"macrame._bridge.Handle", sizeof(Handle), 0,
                                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, handle_slots};
 static PyMethodDef methods[] = {{"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
+                                {"is_plain", bridge_is_plain, METH_O, NULL},
                                 {"configure", configure, METH_VARARGS, NULL},
                                 {NULL, NULL, 0, NULL}};
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "macrame._bridge", NULL, -1, methods};
 
 PyMODINIT_FUNC PyInit__bridge(void) {
   pthread_atfork(NULL, NULL, forget_library);
-  if (!(operation_numbers = PyDict_New())) return NULL;
   if (!(bridge_handle_type = (PyTypeObject *)PyType_FromSpec(&handle_spec))) return NULL;
   PyObject *module = PyModule_Create(&definition);
   if (module && PyModule_AddType(module, bridge_handle_type)) Py_CLEAR(module);

@@ -13,11 +13,11 @@ import sys
 
 import pyarrow as pa
 
-from macrame._bridge import Handle, call, configure
+from macrame._bridge import Handle, call, configure, is_plain
 from macrame._progress import ProgressBar
 from macrame.errors import from_core
 
-__all__ = ["LIBRARY", "Handle", "call"]
+__all__ = ["LIBRARY", "Handle", "call", "is_plain"]
 
 LIBRARY = os.path.join(os.path.dirname(__file__), "libmacrame.so")
 

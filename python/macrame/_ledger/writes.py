@@ -17,6 +17,7 @@ from macrame._frames import Column, Table, as_column, column_index
 from macrame._keys import key_column
 from macrame._ledger.base import DatabaseBase, Id, checked_id, checked_text, checked_type
 from macrame._ledger.receipt import Receipt
+from macrame._property import codec
 from macrame._property.fields import table_to_documents
 from macrame._time import Time, Zone
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
@@ -245,9 +246,7 @@ def _encoded(properties: Mapping[str, Any] | None) -> bytes:
         return b""
     if not isinstance(properties, Mapping):
         raise InvalidTypeError(f"properties must be a dict, not {type(properties).__name__}")
-    from macrame._property.codec import encode
-
-    return encode(properties)
+    return codec.encode(properties)
 
 
 def _one_text(name: str, text: Any) -> pa.ChunkedArray:

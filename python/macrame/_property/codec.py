@@ -1,18 +1,19 @@
 """Documents to MessagePack and back, with nothing changed on the way.
 
-This module imports msgspec, so import it on use.
+Call `codec.decode` through the module: its first use replaces it.
 """
 
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Mapping
-from typing import Any
-
-import msgspec
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 from macrame._frames import is_instance
+from macrame._native import is_plain
 from macrame.errors import InvalidTypeError, InvalidValueError, LimitError, NumericOverflowError
+
+Document: TypeAlias = dict[str, Any]
 
 MAX_DEPTH = 64
 
@@ -29,26 +30,36 @@ def _from_extension(code: int, data: memoryview) -> dt.date:
     return _EPOCH.date() + dt.timedelta(days=count)
 
 
-_encode = msgspec.msgpack.Encoder().encode
-decode: Callable[[bytes], Any] = msgspec.msgpack.Decoder(ext_hook=_from_extension).decode
+def _load() -> None:
+    """Bind msgspec, whose import neither `import macrame` nor any later call should pay for."""
+    import msgspec
+
+    globals().update(
+        _encode=msgspec.msgpack.Encoder().encode,
+        decode=msgspec.msgpack.Decoder(ext_hook=_from_extension).decode,
+    )
+
+
+def _encode(value: Any) -> bytes:
+    _load()
+    return _encode(value)
+
+
+def decode(data: bytes) -> Any:
+    """Return what `encode` was given."""
+    _load()
+    return decode(data)
 
 
 def encode(document: Any) -> bytes:
     """Return a document, or one value of one, as bytes that `decode` turns into an equal."""
-    # msgspec also takes sets, dataclasses and much else, as something different. Reading back
-    # is several times faster than looking at each value, which is left for when that fails.
-    try:
-        data = _encode(document)
-        if decode(data) == document:
-            return data
-    except (TypeError, ValueError, OverflowError, RecursionError, msgspec.MsgspecError):
-        pass
-    return _encode(_storable(document, ()))
+    # msgspec also takes sets, dataclasses and much else, as something different.
+    return _encode(document if is_plain(document) else _storable(document, ()))
 
 
 def _storable(value: Any, path: tuple[Any, ...]) -> Any:
     """Return what msgspec encodes as `value`, or say why there is no such thing."""
-    if value is None or isinstance(value, bool):
+    if is_plain(value):
         return value
     if isinstance(value, (Mapping, list)):
         return _container(value, path)
@@ -121,7 +132,9 @@ def _time(value: dt.date, path: tuple[Any, ...]) -> Any:
     return moment.replace(tzinfo=dt.timezone.utc)
 
 
-def _extension(code: int, count: int) -> msgspec.msgpack.Ext:
+def _extension(code: int, count: int) -> object:
+    import msgspec
+
     return msgspec.msgpack.Ext(code, count.to_bytes(8, "big", signed=True))
 
 

@@ -8,18 +8,21 @@ Any check in Python would be a large share of their time, so they leave all to t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from macrame._checks import flag
 from macrame._display import card, size_text
 from macrame._native import call
-from macrame._property.base import Document, Graph, Id
-from macrame._property.search import SearchMethods
+from macrame._property import codec
+from macrame._property.codec import Document
+from macrame._property.search import Id, SearchMethods
 from macrame._property.tables import TableMethods
 from macrame.errors import InvalidTypeError, InvalidValueError, NumericOverflowError
 
 if TYPE_CHECKING:
     from macrame._graph import Subgraph
+
+Graph = TypeVar("Graph", bound="PropertyGraph")
 
 _SHOWN_EDGES = 5
 _SHOWN_LABELS = 8
@@ -43,8 +46,10 @@ class PropertyGraph(SearchMethods, TableMethods):
 
     __slots__ = ()
 
+    _KIND = "PropertyGraph"
+
     def __init__(self, incoming: bool = True) -> None:
-        self._open(call("property.new", flag("incoming", incoming)))
+        self._handle = call("property.new", flag("incoming", incoming))
 
     @classmethod
     def from_subgraph(
@@ -60,13 +65,13 @@ class PropertyGraph(SearchMethods, TableMethods):
 
     def put_node(self, id: Id, doc: Document | None = None) -> bool:
         """Give a node this document in place of any it had, and return whether it is new."""
-        data = None if doc is None else self._encode(doc)
+        data = None if doc is None else codec.encode(doc)
         return call("property.put_node", self._handle, id, data)
 
     def node(self, id: Id) -> Document | None:
         """Return a copy of a node's document, or None if there is no such node."""
         data = call("property.node", self._handle, id)
-        return self._decode(data) if data else None if data is None else {}
+        return codec.decode(data) if data else None if data is None else {}
 
     def has_node(self, id: Id) -> bool:
         """Return whether the node is there."""
@@ -78,13 +83,13 @@ class PropertyGraph(SearchMethods, TableMethods):
 
     def link(self, src: Id, dst: Id, label: str, doc: Document | None = None) -> int:
         """Add an edge and any missing end, and return its id. Linking twice makes two edges."""
-        data = None if doc is None else self._encode(doc)
+        data = None if doc is None else codec.encode(doc)
         return call("property.link", self._handle, src, dst, label, data)
 
     def edge(self, e: int) -> Document:
         """Return a copy of an edge's document."""
         data = call("property.edge", self._handle, e)
-        return self._decode(data) if data else {}
+        return codec.decode(data) if data else {}
 
     def ends(self, e: int) -> tuple[Id, Id, str]:
         """Return an edge's source, target and label."""
@@ -96,7 +101,7 @@ class PropertyGraph(SearchMethods, TableMethods):
 
     def put_edge(self, e: int, doc: Document | None) -> None:
         """Give an edge this document in place of the one it had."""
-        call("property.put_edge", self._handle, e, None if doc is None else self._encode(doc))
+        call("property.put_edge", self._handle, e, None if doc is None else codec.encode(doc))
 
     def unlink(self, e: int) -> None:
         """Remove an edge, in constant time. Its ends stay."""
@@ -142,7 +147,9 @@ class PropertyGraph(SearchMethods, TableMethods):
 
     def copy(self: Graph) -> Graph:
         """Return an independent graph with the same ids, documents and indexes."""
-        return object.__new__(type(self))._open(call("property.copy", self._handle))
+        copied = object.__new__(type(self))
+        copied._handle = call("property.copy", self._handle)
+        return copied
 
     __copy__ = copy
 
@@ -177,8 +184,8 @@ class PropertyGraph(SearchMethods, TableMethods):
         facts = {"nodes": self.node_count(), "edges": edges, "labels": self._shown_labels()}
         facts |= {f"{part} indexed by": p for part, p in self.indexes().items() if p}
         facts["memory"] = size_text(self.nbytes)
-        rows = [
-            (*row, self._decode(data) if data else {})
+        rows: list[tuple[Any, ...]] = [
+            (*row, codec.decode(data) if data else {})
             for *row, data in call("property.first_edges", self._handle, _SHOWN_EDGES)
         ]
         header = ("edge", "source", "target", "label", "document")

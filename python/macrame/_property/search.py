@@ -6,9 +6,11 @@ from typing import Any, Literal, TypeAlias
 
 from macrame._checks import choice
 from macrame._native import call
-from macrame._property.base import Id, PropertyBase
+from macrame._property import codec
+from macrame._stored import Stored
 from macrame.errors import InvalidValueError
 
+Id: TypeAlias = "int | str"
 Inclusive: TypeAlias = Literal["both", "left", "right", "neither"]
 
 _INCLUDED_ENDS = {
@@ -19,7 +21,7 @@ _INCLUDED_ENDS = {
 }
 
 
-class SearchMethods(PropertyBase):
+class SearchMethods(Stored):
     __slots__ = ()
 
     def index_nodes(self, path: str) -> None:
@@ -80,10 +82,10 @@ class SearchMethods(PropertyBase):
     ) -> list[Any]:
         if value is ...:
             included = _INCLUDED_ENDS[choice("inclusive", inclusive, _INCLUDED_ENDS)]
-            low, high = (None if end is None else self._encode(end) for end in (low, high))
+            low, high = (None if end is None else codec.encode(end) for end in (low, high))
         elif low is None and high is None:
             included = (True, True)
-            low = high = self._encode(value)
+            low = high = codec.encode(value)
         else:
             raise InvalidValueError("search for a value or for a range, not for both")
         found: list[Any] = call("property.find", self._handle, part, path, low, high, *included)

@@ -15,12 +15,13 @@ from macrame._frames import Column, Table, as_column, column_index
 from macrame._graph import Subgraph
 from macrame._keys import id_column, key_column
 from macrame._native import call
-from macrame._property.base import Id, PropertyBase
 from macrame._property.fields import assemble, flatten
+from macrame._property.search import Id
+from macrame._stored import Stored
 from macrame.errors import InvalidTypeError, MissingColumnError
 
 
-class TableMethods(PropertyBase):
+class TableMethods(Stored):
     __slots__ = ()
 
     def add_nodes(self, table: Table | Column, id: Pick = None) -> None:
