@@ -66,8 +66,8 @@ func (e *encoder) value(out *C.macrame_value, result any) {
 		}
 	case *[]byte:
 		e.bytes(out, C.MACRAME_BYTES, *v)
-	case *[]string:
-		encodeList(e, out, *v, e.text)
+	case *ops.Texts:
+		e.texts(out, v)
 	case map[string]any:
 		items := e.items(out, C.MACRAME_MAP, 2*len(v))
 		for i, name := range slices.Sorted(maps.Keys(v)) {
@@ -98,6 +98,16 @@ func (e *encoder) items(out *C.macrame_value, kind, n int) []C.macrame_value {
 
 func (e *encoder) text(out *C.macrame_value, text string) {
 	e.bytes(out, C.MACRAME_TEXT, unsafe.Slice(unsafe.StringData(text), len(text)))
+}
+
+func (e *encoder) texts(out *C.macrame_value, texts *ops.Texts) {
+	items, start := e.items(out, C.MACRAME_LIST, len(texts.Ends)), 0
+	copied := reserve[byte](e, len(texts.Data))
+	copy(copied, texts.Data)
+	for i, end := range texts.Ends {
+		setPointer(&items[i], C.MACRAME_TEXT, end-start, unsafe.Pointer(unsafe.SliceData(copied[start:])))
+		start = end
+	}
 }
 
 func (e *encoder) bytes(out *C.macrame_value, kind int, data []byte) {

@@ -2,14 +2,14 @@ package property
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"macrame/internal/mem"
 	"macrame/property/internal/record"
 )
 
 // blobs keeps a byte string for each slot, at first an empty one. They lie in
-// one heap as records. A replaced record
-// stays there as garbage until compact.
+// one heap as records. A replaced record stays there as garbage until compact.
 type blobs struct {
 	arena   *mem.Arena
 	places  []place // by slot, and no longer than the records need
@@ -39,6 +39,22 @@ func (b *blobs) record(slot uint32) (blob []byte, size int) {
 func (b *blobs) get(slot uint32) []byte {
 	blob, _ := b.record(slot)
 	return blob
+}
+
+// appendEach appends the bytes of the slots to data, and where each ends to ends.
+// Reading all the sizes first keeps many cache misses in flight.
+func (b *blobs) appendEach(data []byte, ends []int, slots []uint32) ([]byte, []int) {
+	size := len(data)
+	ends = slices.Grow(ends, len(slots))
+	for _, slot := range slots {
+		size += len(b.get(slot))
+		ends = append(ends, size)
+	}
+	data = slices.Grow(data, size-len(data))
+	for _, slot := range slots {
+		data = append(data, b.get(slot)...)
+	}
+	return data, ends
 }
 
 // reserve makes room for records of the given bytes in slots below end.
@@ -123,6 +139,6 @@ func (b *blobs) compact() {
 			heap = append(heap, b.heap[from:from+size]...)
 		}
 	}
-	mem.Free(b.arena, b.heap)
+	discard(b.arena, b.heap)
 	b.heap, b.garbage = heap, 0
 }

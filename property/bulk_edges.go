@@ -9,6 +9,7 @@ import (
 	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 	"macrame/link/group"
 	"macrame/link/keymap"
 	"macrame/property/document"
@@ -113,8 +114,7 @@ func (g *Graph) nameLabels(ctx context.Context, table EdgeColumns, named *[]Labe
 	if len(names) == 1 {
 		return numbers, nil
 	}
-	byRow := mem.Raw[Label](mem.Of(ctx), len(ranks))
-	return byRow, permute(ctx, byRow, numbers, ranks)
+	return gather.Slice(ctx, numbers, ranks)
 }
 
 func labelNames(ctx context.Context, table EdgeColumns) (names []string, ranks []uint32, err error) {
@@ -177,7 +177,7 @@ func (b edgeBatch) byLabel(ctx context.Context, labelEnd int) (edgeBatch, error)
 	if len(b.labels) == 1 {
 		return b, nil
 	}
-	arena, n, sorted := mem.Of(ctx), len(b.slots), b
+	arena, n := mem.Of(ctx), len(b.slots)
 	keys := mem.Raw[uint32](arena, n)
 	for row, label := range b.labels {
 		keys[row] = uint32(label)
@@ -187,10 +187,12 @@ func (b edgeBatch) byLabel(ctx context.Context, labelEnd int) (edgeBatch, error)
 		return b, err
 	}
 	defer mem.Free(arena, rows)
-	sorted.ends = [2][]uint32{keys, mem.Raw[uint32](arena, n)}
-	sorted.slots, sorted.labels = mem.Raw[uint32](arena, n), mem.Raw[Label](arena, n)
-	return sorted, cmp.Or(
-		permute(ctx, sorted.ends[Out], b.ends[Out], rows), permute(ctx, sorted.ends[In], b.ends[In], rows),
-		permute(ctx, sorted.slots, b.slots, rows), permute(ctx, sorted.labels, b.labels, rows),
-	)
+	mem.Free(arena, keys)
+	return b, cmp.Or(reorder(ctx, &b.ends[Out], rows), reorder(ctx, &b.ends[In], rows), reorder(ctx, &b.slots, rows), reorder(ctx, &b.labels, rows))
+}
+
+// reorder points values at a copy in the order of rows.
+func reorder[T any](ctx context.Context, values *[]T, rows []uint32) (err error) {
+	*values, err = gather.Slice(ctx, *values, rows)
+	return err
 }

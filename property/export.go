@@ -9,6 +9,7 @@ import (
 	"macrame/internal/column"
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 	"macrame/property/document"
 )
 
@@ -32,8 +33,8 @@ func (g *Graph) FirstEdges(n int) (edges []Edge) {
 // IDs returns the ids of nodes, as int64 or large strings.
 func (g *Graph) IDs(ctx context.Context, nodes []Node) (arrow.Array, error) {
 	if !g.TextIDs() {
-		numbers := mem.Raw[int64](mem.Of(ctx), len(nodes))
-		return column.Of(numbers), permute(ctx, numbers, g.nodes.numbers, nodes)
+		numbers, err := gather.Slice(ctx, g.nodes.numbers, nodes)
+		return column.Of(numbers), err
 	}
 	offsets := mem.Raw[int](mem.Of(ctx), len(nodes)+1)
 	err := par.For(ctx, len(nodes), grain, func(_, lo, hi int) {

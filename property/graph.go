@@ -114,6 +114,11 @@ func (g *Graph) IntID(node Node) int64 {
 // TextID returns the id of a node in a graph of string ids, borrowed.
 func (g *Graph) TextID(node Node) []byte { return g.nodes.texts.get(node) }
 
+// AppendTextIDs appends the string ids of nodes to data, and where each ends there to ends.
+func (g *Graph) AppendTextIDs(data []byte, ends []int, nodes []Node) ([]byte, []int) {
+	return g.nodes.texts.appendEach(data, ends, nodes)
+}
+
 // ID returns the id of a node.
 func (g *Graph) ID(node Node) ID {
 	if g.nodes.isText {

@@ -7,6 +7,7 @@ import (
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 	"macrame/link/group"
 	"macrame/property/document"
 )
@@ -39,30 +40,6 @@ func buildIndex(ctx context.Context, docs *blobs, path []byte) (*index, error) {
 		l := x.openLeaf(len(x.order))
 		l.size = copy(l.entries[:], entries[lo:hi])
 	})
-}
-
-// collect returns what pick accepts of the slots below end, in their order.
-func collect[T any](ctx context.Context, arena *mem.Arena, end int, pick func(slot uint32) (T, bool)) ([]T, error) {
-	const block = grain / 8 // of documents, which may be large
-	picked, counts := mem.Raw[T](arena, end), make([]int, par.Blocks(end, block))
-	err := par.For(ctx, end, block, func(_, lo, hi int) {
-		at := lo
-		for slot := lo; slot < hi; slot++ {
-			if value, ok := pick(uint32(slot)); ok {
-				picked[at] = value
-				at++
-			}
-		}
-		counts[lo/block] = at - lo
-	})
-	total := 0
-	for i, count := range counts {
-		if total < i*block {
-			copy(picked[total:], picked[i*block:][:count])
-		}
-		total += count
-	}
-	return picked[:total], err
 }
 
 // sort orders entries that ascend by slot. Strings that tie are sorted again by
@@ -126,27 +103,29 @@ func sortHeads(ctx context.Context, entries []entry) error {
 	}
 	scratch := mem.NewArena()
 	defer scratch.Release()
-	from, to, digits := entries, mem.Raw[entry](scratch, len(entries)), mem.Raw[uint32](scratch, len(entries))
+	ctx = mem.With(ctx, scratch)
+	sorted, digits := entries, mem.Raw[uint32](scratch, len(entries))
 	for place := range 2 + 64/digitBits {
 		var differing uint32
-		for i, e := range from {
+		for i, e := range sorted {
 			digits[i] = e.digit(place)
 			differing |= digits[i] ^ digits[0]
 		}
 		if differing == 0 {
 			continue
 		}
-		_, rows, err := group.ByKey(mem.With(ctx, scratch), digits, 1<<digitBits)
-		if err == nil {
-			err = permute(ctx, to, from, rows)
-		}
+		_, rows, err := group.ByKey(ctx, digits, 1<<digitBits)
 		if err != nil {
 			return err
 		}
+		previous := sorted
+		if sorted, err = gather.Slice(ctx, previous, rows); err != nil {
+			return err
+		}
 		mem.Free(scratch, rows)
-		from, to = to, from
+		mem.Free(scratch, previous)
 	}
-	copy(entries, from)
+	copy(entries, sorted)
 	return nil
 }
 
@@ -159,14 +138,4 @@ func (e entry) digit(place int) uint32 {
 		return uint32(uint16(e.high >> (digitBits * (place - 1))))
 	}
 	return uint32(e.class)
-}
-
-// permute sets to[i] to from[rows[i]]. The result may replace the rows.
-func permute[T any](ctx context.Context, to, from []T, rows []uint32) error {
-	return par.For(ctx, len(rows), grain, func(_, lo, hi int) {
-		to, from := to[lo:hi], from
-		for i, row := range rows[lo:hi] {
-			to[i] = from[row]
-		}
-	})
 }

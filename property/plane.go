@@ -204,7 +204,7 @@ func (p *plane) compact() {
 			p.pool.moveTo(&packed, r)
 		}
 	}
-	mem.Free(p.arena, p.pool.words)
+	discard(p.arena, p.pool.words)
 	p.pool, p.changes = packed, 0
 }
 

@@ -1,11 +1,11 @@
 package property
 
 import (
-	"cmp"
 	"context"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 	"macrame/link/group"
 )
 
@@ -52,8 +52,7 @@ func (s *staging) stage(ctx context.Context, batch *edgeBatch, direction Directi
 		return err
 	}
 	// Gathering apart from the short loops below keeps many cache misses in flight.
-	far, slots := mem.Raw[Node](sorted, len(rows)), rows
-	err = cmp.Or(permute(ctx, far, batch.ends[1-direction], rows), permute(ctx, far, batch.nodes, far), permute(ctx, slots, batch.slots, rows))
+	far, slots, err := batch.entries(mem.With(ctx, sorted), direction, rows)
 	if err != nil {
 		return err
 	}
@@ -94,6 +93,18 @@ func (s *staging) openRuns(ctx context.Context, batch *edgeBatch, offsets, rows 
 		p.reservePositions(batch.slotEnd, longest)
 	}
 	return err
+}
+
+// entries returns the far ends and the slots of some rows.
+func (b *edgeBatch) entries(ctx context.Context, direction Direction, rows []uint32) (far []Node, slots []uint32, err error) {
+	ends, err := gather.Slice(ctx, b.ends[1-direction], rows)
+	if err == nil {
+		far, err = gather.Slice(ctx, b.nodes, ends)
+	}
+	if mem.Free(mem.Of(ctx), ends); err == nil {
+		slots, err = gather.Slice(ctx, b.slots, rows)
+	}
+	return far, slots, err
 }
 
 // firstLabel returns the label of the first row, and how many rows have it.

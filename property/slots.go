@@ -1,12 +1,6 @@
 package property
 
-import (
-	"context"
-	"unsafe"
-
-	"macrame/internal/mem"
-	"macrame/internal/par"
-)
+import "macrame/internal/mem"
 
 // slots hands out the numbers of nodes or edges, the latest freed first.
 type slots struct {
@@ -41,33 +35,3 @@ func (s *slots) skip(n int) {
 func (s *slots) reserveFrees(arena *mem.Arena, n int) { reserve(arena, &s.free, n) }
 
 func (s *slots) give(slot uint32) { s.free = append(s.free, slot) }
-
-// reserve makes room for n more values.
-func reserve[T any](arena *mem.Arena, values *[]T, n int) {
-	if cap(*values)-len(*values) < n {
-		*values = mem.Grow(arena, *values, n)
-	}
-}
-
-// prefetch starts loading values[i], if there is one. A single change is a chain
-// of cache misses, which this lets overlap with those of the other end.
-func prefetch[T any](values []T, i int) {
-	start := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 0)
-	mem.Prefetch(start, []int{i * int(unsafe.Sizeof(values[0]))})
-}
-
-// extend appends zeros until there are n values.
-func extend[T any](arena *mem.Arena, values *[]T, n int) {
-	if old := len(*values); old < n {
-		reserve(arena, values, n-old)
-		*values = (*values)[:n]
-		clear((*values)[old:])
-	}
-}
-
-// extendInSteps is extend for so many values that it must be cancellable.
-func extendInSteps[T any](ctx context.Context, arena *mem.Arena, values *[]T, n int) error {
-	old := len(*values)
-	reserve(arena, values, n-old)
-	return par.Serial(ctx, max(n-old, 0), 8*grain, func(_, hi int) { extend(arena, values, old+hi) })
-}

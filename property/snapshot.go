@@ -1,7 +1,6 @@
 package property
 
 import (
-	"cmp"
 	"context"
 	"math"
 
@@ -12,6 +11,7 @@ import (
 	"macrame/internal/fault"
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/gather"
 	"macrame/link/keymap"
 	"macrame/property/document"
 	"macrame/subgraph"
@@ -60,8 +60,12 @@ func (g *Graph) Snapshot(ctx context.Context, options SnapshotOptions) (Snapshot
 	if err != nil {
 		return Snapshot{}, err
 	}
-	if err := cmp.Or(permute(ctx, edges.Sources, rankOf, edges.Sources), permute(ctx, edges.Targets, rankOf, edges.Targets)); err != nil {
-		return Snapshot{}, err
+	for _, ends := range []*[]uint32{&edges.Sources, &edges.Targets} {
+		nodes := *ends
+		if *ends, err = gather.Slice(temporary, rankOf, nodes); err != nil {
+			return Snapshot{}, err
+		}
+		mem.Free(scratch, nodes)
 	}
 	mem.Hold(mem.Of(ctx), ordered)
 	frozen, err := subgraph.FromCodes(ctx, ids, edges)

@@ -61,7 +61,7 @@ func (t *table) resize(arena *mem.Arena, size int) {
 			t.place(cell)
 		}
 	}
-	mem.Free(arena, old)
+	discard(arena, old)
 }
 
 func (t *table) insert(hash, number uint32) {

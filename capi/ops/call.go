@@ -93,6 +93,13 @@ func (c *Call) Context(work int) context.Context {
 	return c.ctx
 }
 
+// expect moves the call off its caller's thread if the work is large.
+func (c *Call) expect(work int) {
+	if work > inlineWork {
+		c.Context(work)
+	}
+}
+
 // Start runs the operation inline and reports whether that ended it.
 func (c *Call) Start() (ended bool) {
 	if c.operation < 0 || c.operation >= len(operations) {
@@ -180,7 +187,8 @@ func (c *Call) Close() {
 		c.arena.Release()
 	}
 	clear(c.Args)
-	c.Args, c.state = c.Args[:0], state{}
+	c.Args = c.Args[:0]
+	c.state = state{}
 	c.empty()
 	calls.Put(c)
 }

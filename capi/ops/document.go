@@ -45,14 +45,6 @@ func fieldsResult(flat []any, fields []document.Column) []any {
 	return flat
 }
 
-// textsOrNil returns a list of strings, and keeps None apart from an empty one.
-func (v *Value) textsOrNil() []string {
-	if v.IsNull() {
-		return nil
-	}
-	return Each(v, (*Value).Text)
-}
-
 func init() {
 	// (fields, rows) → a large binary array of documents
 	register("document.encode", func(c *Call) (any, error) {

@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"math"
-	"unsafe"
 
 	"macrame/internal/envelope"
 	"macrame/internal/fault"
@@ -28,19 +27,6 @@ func registerProperty(name string, access property.Access, run func(*Call, *prop
 		defer shared.Release(access)
 		return run(c, g)
 	})
-}
-
-// expect moves the call off its caller's thread if the work is large.
-func (c *Call) expect(work int) {
-	if work > inlineWork {
-		c.Context(work)
-	}
-}
-
-// borrowedText is Text without the copy.
-func (v *Value) borrowedText() string {
-	v.expect(KindText)
-	return unsafe.String(unsafe.SliceData(v.Data), len(v.Data))
 }
 
 // nodeID returns the id of a property graph's node, borrowed.

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"slices"
-	"unsafe"
 
 	"macrame/internal/mem"
 	"macrame/property"
@@ -29,16 +28,7 @@ func (c *Call) idsResult(g *property.Graph, nodes []property.Node) any {
 		}
 		return &c.Ints
 	}
-	size := 0
-	for _, node := range nodes {
-		size += len(g.TextID(node))
-	}
-	c.Bytes, c.Texts = slices.Grow(c.Bytes, size), slices.Grow(c.Texts, len(nodes))
-	for _, node := range nodes {
-		start := len(c.Bytes)
-		c.Bytes = append(c.Bytes, g.TextID(node)...)
-		c.Texts = append(c.Texts, unsafe.String(unsafe.SliceData(c.Bytes[start:]), len(c.Bytes)-start))
-	}
+	c.Texts.Data, c.Texts.Ends = g.AppendTextIDs(c.Texts.Data, c.Texts.Ends, nodes)
 	return &c.Texts
 }
 

@@ -6,20 +6,27 @@ type Reused struct {
 	Int   int64
 	Ints  []int64
 	Bytes []byte
-	Texts []string // may point into Bytes
+	Texts Texts
+}
+
+// Texts is a list of strings, end to end.
+type Texts struct {
+	Data []byte
+	Ends []int
 }
 
 // reusedLimit is the most elements that a field keeps for the next call.
 const reusedLimit = 4096
 
 func (r *Reused) empty() {
-	clear(r.Texts)
-	r.Ints, r.Bytes, r.Texts = emptied(r.Ints), emptied(r.Bytes), emptied(r.Texts)
+	empty(&r.Ints)
+	empty(&r.Bytes)
+	empty(&r.Texts.Data)
+	empty(&r.Texts.Ends)
 }
 
-func emptied[T any](values []T) []T {
-	if cap(values) > reusedLimit {
-		return nil
+func empty[T any](values *[]T) {
+	if *values = (*values)[:0]; cap(*values) > reusedLimit {
+		*values = nil
 	}
-	return values[:0]
 }

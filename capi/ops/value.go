@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -84,6 +85,12 @@ func (v *Value) Text() string {
 	return string(v.Data)
 }
 
+// borrowedText is Text without the copy.
+func (v *Value) borrowedText() string {
+	v.expect(KindText)
+	return unsafe.String(unsafe.SliceData(v.Data), len(v.Data))
+}
+
 // Bytes returns bytes, borrowed.
 func (v *Value) Bytes() []byte {
 	v.expect(KindBytes)
@@ -114,6 +121,14 @@ func Each[T any](list *Value, convert func(*Value) T) []T {
 		out[i] = convert(&items[i])
 	}
 	return out
+}
+
+// textsOrNil returns a list of strings, and keeps None apart from an empty one.
+func (v *Value) textsOrNil() []string {
+	if v.IsNull() {
+		return nil
+	}
+	return Each(v, (*Value).Text)
 }
 
 // ObjectOf returns the object behind a handle.
