@@ -41,36 +41,35 @@ func (c *concept) append(out []byte) []byte {
 	return append(out, c.properties...)
 }
 
-func parseConcept(payload []byte) (c concept, ok bool) {
-	var texts [3][]byte
-	for i := range texts {
+// parse makes c the concept of a payload, which it keeps, and reports whether it is one.
+func (c *concept) parse(payload []byte) bool {
+	for _, text := range [...]*[]byte{&c.id, &c.title, &c.model} {
 		length, size := binary.Uvarint(payload)
 		if size <= 0 || length > uint64(len(payload)-size)+1 {
-			return c, false
+			return false
 		}
-		if payload = payload[size:]; length > 0 {
-			texts[i], payload = payload[:length-1:length-1], payload[length-1:]
+		if *text, payload = nil, payload[size:]; length > 0 {
+			*text, payload = payload[:length-1:length-1], payload[length-1:]
 		}
 	}
-	if c = (concept{id: texts[0], title: texts[1], model: texts[2]}); len(payload) > 0 {
+	if c.properties = nil; len(payload) > 0 {
 		c.properties = payload
 	}
-	return c, c.id != nil
+	return c.id != nil
 }
 
-func readConcept(view *store.View, payload []byte) (concept, error) {
-	c, ok := parseConcept(payload)
-	if !ok {
-		return c, view.Damaged("a concept cannot be read")
+func (c *concept) read(view *store.View, payload []byte) error {
+	if !c.parse(payload) {
+		return view.Damaged("a concept cannot be read")
 	}
-	return c, nil
+	return nil
 }
 
 // idOf returns the id of a node, whether or not the cursor believes in it.
 func (c *cursor) idOf(ctx context.Context, view *store.View, node uint32) (id []byte, err error) {
 	err = c.Scan(ctx, block.Start(node, description, 0), block.End(node, description, 0), func(run block.Run) error {
 		for i := range run.Records {
-			if found, ok := parseConcept(run.Payload(i)); ok {
+			if found := new(concept); found.parse(run.Payload(i)) {
 				id = bytes.Clone(found.id)
 				return store.ErrStop
 			}

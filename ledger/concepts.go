@@ -162,7 +162,8 @@ func (b *conceptBatch) patch(ctx context.Context, i int) (p patch, err error) {
 func (b *conceptBatch) revise(p *patch, old *values) values {
 	revised, content := p.concept, p.content
 	if old != nil {
-		kept, _ := parseConcept(old.payload) // load has checked it
+		var kept concept
+		kept.parse(old.payload) // load has checked it
 		if b.Title == nil {
 			revised.title = kept.title
 		}
@@ -195,7 +196,7 @@ func (b *conceptBatch) load(ctx context.Context, subject *block.Key, id []byte) 
 		return nil, err
 	}
 	for _, v := range b.before {
-		if _, err := readConcept(b.w.view, v.payload); err != nil || v.value == placeholder {
+		if err := new(concept).read(b.w.view, v.payload); err != nil || v.value == placeholder {
 			return nil, err
 		}
 	}

@@ -35,6 +35,11 @@ func newEdgeSet(arena *mem.Arena, capacity int) *edgeSet {
 
 func (s *edgeSet) len() int { return len(s.sources) }
 
+func (s *edgeSet) reset() {
+	*s = s.slice(0, 0)
+	s.properties.reset()
+}
+
 func (s *edgeSet) grow(extra int) {
 	arena := s.properties.arena
 	s.sources, s.targets, s.types = mem.Grow(arena, s.sources, extra), mem.Grow(arena, s.targets, extra), mem.Grow(arena, s.types, extra)
@@ -57,11 +62,16 @@ func (s *edgeSet) addRows(run block.Run, rows []int32) {
 	at, n := s.len(), len(rows)
 	s.grow(n)
 	*s = s.slice(0, at+n)
-	sources, targets, types := s.sources[at:][:n], s.targets[at:][:n], s.types[at:][:n]
+	// Two loops, since six columns at once do not fit the registers.
+	records, sources, targets, types := run.Records, s.sources[at:][:n], s.targets[at:][:n], s.types[at:][:n]
+	for i, row := range rows {
+		r := &records[row]
+		sources[i], targets[i], types[i] = r.A, r.B, r.C
+	}
 	weights, from, to := s.weights[at:][:n], s.from[at:][:n], s.to[at:][:n]
 	for i, row := range rows {
-		r := &run.Records[row]
-		sources[i], targets[i], types[i], weights[i], from[i], to[i] = r.A, r.B, r.C, math.Float64frombits(r.Value), r.From, r.To
+		r := &records[row]
+		weights[i], from[i], to[i] = math.Float64frombits(r.Value), r.From, r.To
 	}
 	for i := 0; i < n && len(run.Offsets) > 0; i++ {
 		s.properties.setOptional(at+i, run.Payload(int(rows[i])))

@@ -225,11 +225,11 @@ func TestTheFirstFormatReadsRightOrIsRefusedWhateverByteIsDamaged(t *testing.T) 
 func FuzzConcept(f *testing.F) {
 	f.Add((&concept{id: []byte("id"), model: []byte{}, properties: []byte("\x81\xa1k\xcc\x01")}).append(nil))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		c, ok := parseConcept(payload)
-		if !ok {
+		var c, again concept
+		if !c.parse(payload) {
 			return
 		}
-		again, _ := parseConcept(c.append(nil))
+		require.True(t, again.parse(c.append(nil)))
 		require.Equal(t, c, again)
 		var editor propertyEditor
 		if stored, err := editor.appendChecked(nil, c.properties); err == nil {

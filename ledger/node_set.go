@@ -97,8 +97,8 @@ func newNodeSet(arena *mem.Arena, r *reading) *nodeSet {
 
 // add adds a visible concept, and returns what it adds to the graph's EstimatedBytes.
 func (s *nodeSet) add(ctx context.Context, seen *sighting) (cost int, err error) {
-	c, err := readConcept(s.view, seen.payload)
-	if err != nil {
+	var c concept
+	if err := c.read(s.view, seen.payload); err != nil {
 		return 0, err
 	}
 	place := s.ids.count

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
@@ -168,28 +169,34 @@ type edgePart struct {
 func (p *edgePart) read(ctx context.Context, first, last uint32) error {
 	p.reset()
 	low, high := keysOf(first, last)
-	r, among, nodes := *p.reading, p.among, p.view.Head.Nodes
-	return p.edges.believedRows(ctx, low, high, func(run block.Run, rows []int32) error {
-		kept := rows[:0]
-		for _, i := range rows {
-			edge := &run.Records[i]
-			if edge.B >= nodes {
-				return r.view.Damaged("an edge has an unknown end")
-			}
-			if r.admits(edge) && (among == nil || among.holds(edge)) {
-				kept = append(kept, i)
-			}
-		}
-		at := p.len()
-		p.addRows(run, kept)
-		for ; among != nil && at < p.len(); at++ {
-			p.sources[at], p.targets[at] = among.places[p.sources[at]], among.places[p.targets[at]]
-		}
-		return nil
-	})
+	return p.edges.believedRows(ctx, low, high, p.addVisible)
 }
 
-func (s *edgeSet) reset() {
-	*s = s.slice(0, 0)
-	s.properties.reset()
+func (p *edgePart) addVisible(run block.Run, rows []int32) error {
+	rows, lastTarget := p.admitted(run.Records, rows)
+	if lastTarget >= p.view.Head.Nodes {
+		return p.view.Damaged("an edge has an unknown end")
+	}
+	if p.among == nil {
+		p.addRows(run, rows)
+		return nil
+	}
+	at, places := p.len(), p.among.places
+	p.addRows(run, slices.DeleteFunc(rows, func(i int32) bool { return !p.among.holds(&run.Records[i]) }))
+	for ; at < p.len(); at++ {
+		p.sources[at], p.targets[at] = places[p.sources[at]], places[p.targets[at]]
+	}
+	return nil
+}
+
+// admitted keeps the rows that pass the filters, and returns their highest target.
+func (r *reading) admitted(edges []block.Record, rows []int32) (_ []int32, lastTarget uint32) {
+	kept := 0
+	for _, i := range rows {
+		if edge := &edges[i]; r.admits(edge) {
+			rows[kept], lastTarget = i, max(lastTarget, edge.B)
+			kept++
+		}
+	}
+	return rows[:kept], lastTarget
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // The columns of a block, in their stored order.
@@ -43,17 +44,20 @@ const (
 type Block struct {
 	n       int
 	columns [columns]column
+	data    []byte // the block, and at least its Slack
 	heap    []byte
 }
 
+// column holds no pointer, since the collector would visit nine for each cached block.
 type column struct {
-	data              []byte // runs on past the column's end
-	width             int
+	start, width      int // in the block's data
 	base, scale, mask uint64
 }
 
-func (c *column) at(i int) uint64 {
-	return c.base + c.scale*(binary.LittleEndian.Uint64(c.data[i*c.width:])&c.mask)
+// at returns value i of a column.
+func (b *Block) at(column, i int) uint64 {
+	c := &b.columns[column]
+	return c.base + c.scale*(binary.LittleEndian.Uint64(b.data[c.start+i*c.width:])&c.mask)
 }
 
 // Parse makes b the block at the start of data, which it keeps, and returns
@@ -63,7 +67,7 @@ func (b *Block) Parse(data []byte) (rest []byte, ok bool) {
 	if size <= 0 || n > maxRecords || len(data) < size+Slack {
 		return nil, false
 	}
-	*b, data = Block{n: int(n)}, data[size:]
+	*b, data = Block{n: int(n), data: data}, data[size:]
 	if n == 0 {
 		return data, true
 	}
@@ -71,13 +75,14 @@ func (b *Block) Parse(data []byte) (rest []byte, ok bool) {
 		if data, ok = b.columns[c].parse(data, b.n); !ok {
 			return nil, false
 		}
+		b.columns[c].start = len(b.data) - len(data) - b.n*b.columns[c].width
 	}
-	ends, heapSize := &b.columns[columnEnd], uint64(0)
-	for i := 0; i < b.n && (i == 0 || ends.width > 0); i++ {
-		if ends.at(i) < heapSize {
+	heapSize := uint64(0)
+	for i := 0; i < b.n && (i == 0 || b.columns[columnEnd].width > 0); i++ {
+		if b.at(columnEnd, i) < heapSize {
 			return nil, false
 		}
-		heapSize = ends.at(i)
+		heapSize = b.at(columnEnd, i)
 	}
 	if heapSize > uint64(len(data)-Slack) {
 		return nil, false
@@ -102,7 +107,6 @@ func (c *column) parse(data []byte, n int) (rest []byte, ok bool) {
 	if len(data) < n*c.width+Slack {
 		return nil, false
 	}
-	c.data = data
 	return data[n*c.width:], true
 }
 
@@ -111,10 +115,9 @@ func (b *Block) Len() int { return b.n }
 
 // Key returns the key of record i.
 func (b *Block) Key(i int) Key {
-	c := &b.columns
 	return Key{
-		A: uint32(c[columnA].at(i)), B: uint32(c[columnB].at(i)), C: uint32(c[columnC].at(i)),
-		Branch: uint32(c[columnBranch].at(i)), From: int64(c[columnFrom].at(i)), Stamp: int64(c[columnStamp].at(i)),
+		A: uint32(b.at(columnA, i)), B: uint32(b.at(columnB, i)), C: uint32(b.at(columnC, i)),
+		Branch: uint32(b.at(columnBranch, i)), From: int64(b.at(columnFrom, i)), Stamp: int64(b.at(columnStamp, i)),
 	}
 }
 
@@ -152,13 +155,13 @@ func (b *Block) Search(guess int, key *Key) int {
 }
 
 func (b *Block) isBelow(i int, key *Key) bool {
-	if a := uint32(b.columns[columnA].at(i)); a != key.A {
+	if a := uint32(b.at(columnA, i)); a != key.A {
 		return a < key.A
 	}
 	if key.B == math.MaxUint32 && key.From == math.MaxInt64 && key.C == math.MaxUint32 {
 		return true // the end of an A, which most scans look for, needs no other column
 	}
-	if second := uint32(b.columns[columnB].at(i)); second != key.B {
+	if second := uint32(b.at(columnB, i)); second != key.B {
 		return second < key.B
 	}
 	found := b.Key(i)
@@ -182,13 +185,12 @@ func (d *Decoder) Decode(b *Block, lo, hi int) Run {
 	if len(b.heap) == 0 {
 		return Run{Records: d.records}
 	}
-	ends := &b.columns[columnEnd]
 	d.offsets = append(d.offsets[:0], 0)
 	if lo > 0 {
-		d.offsets[0] = ends.at(lo - 1)
+		d.offsets[0] = b.at(columnEnd, lo-1)
 	}
 	for i := lo; i < hi; i++ {
-		d.offsets = append(d.offsets, ends.at(i))
+		d.offsets = append(d.offsets, b.at(columnEnd, i))
 	}
 	return Run{d.records, d.offsets, b.heap}
 }
@@ -196,52 +198,42 @@ func (d *Decoder) Decode(b *Block, lo, hi int) Run {
 // decodeRecords starts from copies of the first record, since about half the
 // columns of a block are constant.
 func (b *Block) decodeRecords(records []Record, lo int) {
-	first := Record{Key: b.Key(lo), To: Open, Value: b.columns[columnValue].at(lo)}
-	for i := range records {
-		records[i] = first
-	}
-	if c := b.columns[columnA]; c.width > 0 {
-		for i := range records {
-			records[i].A = uint32(c.at(lo + i))
+	first := &records[0]
+	*first = Record{Key: b.Key(lo), To: Open, Value: b.at(columnValue, lo)}
+	if len(records) > 1 {
+		for filled := 1; filled < len(records); filled *= 2 {
+			copy(records[filled:], records[:filled])
 		}
+		spread(b, columnA, lo, &first.A, len(records))
+		spread(b, columnB, lo, &first.B, len(records))
+		spread(b, columnC, lo, &first.C, len(records))
+		spread(b, columnBranch, lo, &first.Branch, len(records))
+		spread(b, columnFrom, lo, &first.From, len(records))
+		spread(b, columnStamp, lo, &first.Stamp, len(records))
+		spread(b, columnValue, lo, &first.Value, len(records))
 	}
-	if c := b.columns[columnB]; c.width > 0 {
+	if spans := &b.columns[columnSpan]; spans.width > 0 || spans.base != openSpan {
 		for i := range records {
-			records[i].B = uint32(c.at(lo + i))
-		}
-	}
-	if c := b.columns[columnC]; c.width > 0 {
-		for i := range records {
-			records[i].C = uint32(c.at(lo + i))
-		}
-	}
-	if c := b.columns[columnBranch]; c.width > 0 {
-		for i := range records {
-			records[i].Branch = uint32(c.at(lo + i))
-		}
-	}
-	if c := b.columns[columnFrom]; c.width > 0 {
-		for i := range records {
-			records[i].From = int64(c.at(lo + i))
-		}
-	}
-	if c := b.columns[columnStamp]; c.width > 0 {
-		for i := range records {
-			records[i].Stamp = int64(c.at(lo + i))
-		}
-	}
-	if c := b.columns[columnValue]; c.width > 0 {
-		for i := range records {
-			records[i].Value = c.at(lo + i)
-		}
-	}
-	if c := b.columns[columnSpan]; c.width > 0 || c.base != openSpan {
-		for i := range records {
-			if span := c.at(lo + i); span == emptySpan {
+			if span := b.at(columnSpan, lo+i); span == emptySpan {
 				records[i].To = records[i].From
 			} else if span != openSpan {
 				records[i].To = records[i].From + int64(span)
 			}
 		}
+	}
+}
+
+// spread sets one field of n records in a row to the values of a column from lo
+// on, unless it is constant. It checks the bounds once.
+func spread[T uint32 | int64 | uint64](b *Block, column, lo int, field *T, n int) {
+	c := &b.columns[column]
+	if c.width == 0 {
+		return
+	}
+	data := unsafe.Pointer(&b.data[c.start+lo*c.width : c.start+(lo+n-1)*c.width+Slack][0])
+	width, base, scale, mask := c.width, c.base, c.scale, c.mask
+	for i := range n {
+		word := binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(data, i*width))[:])
+		*(*T)(unsafe.Add(unsafe.Pointer(field), i*int(unsafe.Sizeof(Record{})))) = T(base + scale*(word&mask))
 	}
 }
