@@ -67,5 +67,5 @@ def _unpacked_size(message: pa.ipc.Message) -> int:
     if not batch or message.type == "schema" or not batch.child(_BATCH_COMPRESSION):
         return 0
     # Each compressed buffer starts with its unpacked length, or with -1 if it is plain.
-    body, spans = message.body, batch.structs(_BATCH_BUFFERS, "<qq")
+    body, spans = message.body or b"", batch.structs(_BATCH_BUFFERS, "<qq")
     return sum(max(struct.unpack_from("<q", body, at)[0], 0) for at, length in spans if length)
