@@ -273,3 +273,37 @@ def test_openflights(data):
     assert counts(routes, airports, ["2"], "4") == (0, 406, 67_257)
     with pytest.raises(mc.DuplicateKeyError):
         mc.join(routes, read("airlines.dat"), left_on="0", right_on="3")
+
+
+def test_a_number_is_no_position_among_numbered_columns():
+    left, right = pd.DataFrame({0: [1, 2], 1: [7, 8]}), pd.DataFrame({5: [7, 8], 6: [8, 7]})
+    with pytest.raises(mc.MissingColumnError, match="the right key 1"):
+        mc.join(left, right, on=1)
+    assert mc.join(left, right, left_on=-1, right_on=5)[6].tolist() == [8, 7]
+
+
+@pytest.mark.parametrize("library", [pl.DataFrame, pa.table])
+def test_labels_that_become_one_name_get_the_suffix(library):
+    joined = mc.join(library({"k": [1], "0": [2]}), pd.DataFrame({"k": [1], 0: [3]}), on="k")
+    assert as_table(joined).to_pydict() == {"k": [1], "0": [2], "0_right": [3]}
+
+
+def test_columns_of_several_levels_keep_them():
+    frame = pd.DataFrame({("k", ""): [1, 3], ("v", "sum"): [2, 4]})
+    expected = frame.merge(frame, on=[("k", "")], suffixes=("", "_right"))
+    pd.testing.assert_frame_equal(mc.join(frame, frame, on=[("k", "")]), expected)
+
+
+def test_tables_from_pandas_go_back_to_it():
+    left = pd.DataFrame({"k": [1, 2, 3], "x": pd.array([2**60 + 1, None, 3])}, index=[9, 4, 7])
+    right = pd.DataFrame({"k": [2, 1, 0]}, index=[1, 8, 4])
+    joined = mc.join(pa.Table.from_pandas(left), pa.Table.from_pandas(right), how="semi")
+    pd.testing.assert_frame_equal(joined.to_pandas(), left.iloc[:2])
+
+
+def test_categories_are_read_as_strictly_as_values():
+    mixed = pd.Series([dt.date(2020, 1, 1), dt.datetime(2020, 1, 1, 5)], dtype="category")
+    with pytest.raises(mc.InvalidTypeError, match="mixes date and datetime"):
+        mc.join({"k": mixed}, {"k": [dt.date(2020, 1, 1)]})
+    unknown = pd.DataFrame({"k": pd.Series([np.nan], dtype="category")})
+    assert len(mc.join(unknown, {"k": ["a"]}, how="anti")) == 1

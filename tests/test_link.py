@@ -308,3 +308,11 @@ def test_many_scattered_parents(threads):
     assert np.array_equal(taken["b"], -taken["a"])
     link.backward(0)
     assert np.array_equal(link.children_of(mask), np.flatnonzero(mask[rows]))
+
+
+@pytest.mark.parametrize("keys_of", [lambda p: p.index, lambda p: mc.KeyMap(p["id"])])
+def test_results_land_on_the_rows_of_an_index_or_a_key_map(keys_of):
+    parents = pd.DataFrame({"id": [1, 0]}, index=[1, 0])
+    for keys in keys_of(parents), pickle.loads(pickle.dumps(keys_of(parents))):
+        totals = mc.Link.from_keys([1, 1, 0], keys).aggregate(pd.Series([1, 2, 4]), "sum")
+        assert parents.assign(total=totals)["total"].tolist() == [3, 4]

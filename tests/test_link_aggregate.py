@@ -77,7 +77,7 @@ def test_picks_agree_with_python(dtype, data):
     picks = {"first": lambda group: group[0], "last": lambda group: group[-1]}
     for how, pick in (picks | {"min": min, "max": max} if dtype in ORDERED else picks).items():
         result = link.aggregate(column, how)
-        assert result.type == dtype
+        assert result.type == mc.Link.build([], len(column)).take(column).type
         assert result.to_pylist() == [pick(group) if group else None for group in groups]
 
 

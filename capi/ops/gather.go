@@ -19,6 +19,14 @@ func init() {
 		payload := c.Arg(1).Payload()
 		return gathered(c.Context(gatherWork(payload, rows.Len)), payload, rows)
 	})
+	// (rows) → the same as int64
+	register("gather.numbers", func(c *Call) (any, error) {
+		rows, err := gather.FromColumn(c.Arg(0).Column(), gather.NoRow)
+		if err != nil {
+			return nil, err
+		}
+		return gather.Numbers(c.Context(rows.Len), rows)
+	})
 }
 
 // Payload returns a list of columns to gather, where None asks for the row numbers.

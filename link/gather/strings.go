@@ -52,6 +52,14 @@ func layOut(
 	return writeStrings(ctx, dtype, n, validity, starts, narrow)
 }
 
+// accumulate turns sizes into running totals, and returns the last.
+func accumulate(sizes []int) int {
+	for i := 1; i < len(sizes); i++ {
+		sizes[i] += sizes[i-1]
+	}
+	return sizes[len(sizes)-1]
+}
+
 func writeStrings[T offset](ctx context.Context, dtype arrow.DataType, n int, validity []byte, starts []int, write func(int, []T, []byte, int)) (arrow.Array, error) {
 	offsets, data := mem.Raw[T](mem.Of(ctx), n+1), mem.Raw[byte](mem.Of(ctx), starts[len(starts)-1])
 	offsets[0] = 0

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from macrame import _checks, _frames
 from macrame._frames import Column, Table, cells_named, is_index_level
-from macrame._keymap import KeyMap, build
+from macrame._keymap import KeyMap
 from macrame._keys import key_column, naming
 from macrame._native import call
 from macrame._take import by_rows, row_count, take, take_by, take_columns
@@ -76,11 +76,14 @@ class PreparedJoin:
         carried = [i for i, label in enumerate(right_labels) if label not in merged]
         if how in ("semi", "anti"):
             carried = []
-        self.labels = _new_labels(left_labels, [right_labels[i] for i in carried], suffix)
+        wanted = [right_labels[i] for i in carried]
+        if not isinstance(left, dict) and _frames.library_of(left) != "pandas":
+            wanted = list(map(str, wanted))
+        self.labels = _new_labels(left_labels, wanted, suffix)
         self.columns = [_cells_for(left, right, i, right_labels[i]) for i in carried]
         self.subject = f"joining {self.on} to {right_on}"
         with naming(self.subject, DuplicateKeyError):
-            self.keys = KeyMap._restore(build(_keys(right, right_on), duplicates), b"")
+            self.keys = KeyMap._of(_keys(right, right_on), duplicates)
 
     def apply(self, left: Table) -> Table:
         """Return the join of one frame."""
@@ -90,7 +93,7 @@ class PreparedJoin:
             return _frames.add_columns(left, self.labels, columns)
         kept, rows = run("keymap.match", self.how != "anti", bool(self.columns))
         if len(kept) < row_count(left):
-            left = take_by(left, by_rows(kept), _index_at(left, kept))
+            left = _filtered(left, kept)
         columns = take_columns(self.columns, by_rows(rows)) if self.columns else []
         return _frames.add_columns(left, self.labels, columns)
 
@@ -105,7 +108,7 @@ def _key_names(
     if (left_on is None) != (right_on is None) or (on is not None and left_on is not None):
         raise InvalidValueError("name the key with on=, or with both left_on= and right_on=")
     if left_on is None:
-        left_on = right_on = [label for label in left if label in right] if on is None else on
+        left_on = right_on = _shared(left, right) if on is None else on
     left_on, right_on = _listed(left_on, left), _listed(right_on, right)
     if not left_on or len(left_on) != len(right_on):
         raise InvalidValueError(
@@ -113,6 +116,11 @@ def _key_names(
             f"left and {right_on} on the right; the tables have {left} and {right}"
         )
     return left_on, right_on
+
+
+def _shared(left: list[Any], right: list[Any]) -> list[Any]:
+    """Return the labels of both sides, but for pyarrow's names of an unnamed pandas index."""
+    return [x for x in left if x in right and not str(x).startswith("__index_level_")]
 
 
 def _listed(names: Any, labels: list[Any]) -> list[Any]:
@@ -132,13 +140,19 @@ def _keys(frame: Table, labels: list[Any]) -> list[pa.ChunkedArray]:
 
 
 def _new_labels(taken: list[Any], wanted: list[Any], suffix: str) -> list[Any]:
-    labels = [f"{label}{suffix}" if label in taken else label for label in wanted]
+    labels = [_suffixed(label, suffix) if label in taken else label for label in wanted]
     for label in labels:
         if label in taken or labels.count(label) > 1:
             raise InvalidValueError(
                 f"the result would have two columns {label!r}; rename one, or pass another suffix"
             )
     return labels
+
+
+def _suffixed(label: Any, suffix: str) -> Any:
+    """Add to the top level of a label that has several, as pandas does."""
+    has_levels = isinstance(label, tuple) and label
+    return (f"{label[0]}{suffix}", *label[1:]) if has_levels else f"{label}{suffix}"
 
 
 def _cells_for(left: Table, right: Table, position: int, label: Any) -> Column:
@@ -149,17 +163,25 @@ def _cells_for(left: Table, right: Table, position: int, label: Any) -> Column:
         return cells
     if library != "pyarrow" and library == _frames.library_of(cells):
         return cells
-    return _frames.column_like(_frames.as_column(cells, f"column {label!r}"), left)
+    return _frames.column_like(_frames.as_column(cells, f"column {label!r}"), left, label)
 
 
-def _index_at(frame: Table, rows: pa.Array) -> Any:
-    if _frames.library_of(frame) != "pandas":
-        return None
+def _filtered(frame: Table, rows: pa.Array) -> Table:
+    """Return some rows under their own pandas index, or with what pyarrow noted of pandas."""
+    if _frames.library_of(frame) == "pandas":
+        return take_by(frame, by_rows(rows), _index_at(frame.index, rows))
+    taken = take(frame, rows)
+    is_arrow = isinstance(frame, (pa.Table, pa.RecordBatch))
+    return taken.replace_schema_metadata(frame.schema.metadata) if is_arrow else taken
+
+
+def _index_at(index: Any, rows: pa.Array) -> Any:
     import pandas as pd
 
-    index = frame.index
     if isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1):
-        return pd.Index(rows.to_numpy().astype("int64"), name=index.name, copy=False)
-    if index.dtype == "int64":
-        return pd.Index(take(index.to_numpy(), rows), name=index.name, copy=False)
-    return index.take(rows.to_numpy())
+        labels = _frames.adopt_values(call("gather.numbers", rows), index.dtype)
+    elif index.dtype == "int64":
+        labels = take(index.to_numpy(), rows)
+    else:
+        return index.take(rows.to_numpy())
+    return pd.Index(labels, name=index.name, copy=False)

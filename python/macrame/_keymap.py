@@ -10,6 +10,7 @@ from macrame import _checks
 from macrame._display import card, size_text
 from macrame._frames import Column, Table
 from macrame._keys import key_columns
+from macrame._labels import Labels, labels_of_rows
 from macrame._native import Handle, call
 from macrame._stored import Stored
 from macrame.errors import DuplicateKeyError
@@ -31,12 +32,21 @@ class KeyMap(Stored):
     [2, None, None, 0]
     """
 
-    __slots__ = ()
+    __slots__ = ("_labels",)
 
     _KIND = "KeyMap"
+    _labels: Labels
 
     def __init__(self, keys: Column | Table, duplicates: str = "error") -> None:
-        self._handle = build(key_columns(keys, "the parent keys"), duplicates)
+        self._handle = _build(key_columns(keys, "the parent keys"), duplicates)
+        self._labels = Labels(parents=labels_of_rows(keys))
+
+    @classmethod
+    def _of(cls, columns: list[pa.ChunkedArray], duplicates: str) -> KeyMap:
+        """Return the map of columns that `key_column` returned."""
+        keys = object.__new__(cls)
+        keys._handle, keys._labels = _build(columns, duplicates), Labels()
+        return keys
 
     def lookup(self, keys: Column | Table) -> pa.Int64Array:
         """Return the row of each key, null where it is null or absent."""
@@ -59,6 +69,15 @@ class KeyMap(Stored):
     def _facts(self) -> Any:
         return call("keymap.describe", self._handle)
 
+    def _attachment(self) -> pa.Buffer:
+        return self._labels.encode()
+
+    @classmethod
+    def _restore(cls, handle: Handle, attachment: pa.Buffer) -> KeyMap:
+        keys = super()._restore(handle, attachment)
+        keys._labels = Labels.decode(attachment, 0, len(keys))
+        return keys
+
     def __repr__(self) -> str:
         facts = self._facts()
         types, size = ", ".join(facts["types"]), size_text(facts["nbytes"])
@@ -70,7 +89,7 @@ class KeyMap(Stored):
         return card("KeyMap", shown | {"size": size_text(facts["nbytes"])})
 
 
-def build(columns: list[pa.ChunkedArray], duplicates: str) -> Handle:
+def _build(columns: list[pa.ChunkedArray], duplicates: str) -> Handle:
     """Return the core's map of key columns. A repeated key is reported as a Python value."""
     try:
         handle: Handle = call(

@@ -56,12 +56,13 @@ def key_column(data: Column, name: object = "the key column") -> pa.ChunkedArray
             f"the type of {name} is {values}, but keys and ids are integers, strings, binary, "
             "dates or timestamps; cast it to one of these"
         )
-    if not pa.types.is_floating(dtype):
+    if not pa.types.is_floating(values):
         return column
-    with naming(name, InvalidValueError):
-        integers = call("keymap.integers", column)
-    is_nothing = integers.null_count == len(integers)  # for which pandas has only floats
-    return pa.chunked_array([pa.nulls(len(integers)) if is_nothing else integers])
+    if pa.types.is_floating(dtype):
+        with naming(name, InvalidValueError):
+            column = pa.chunked_array([call("keymap.integers", column)])
+    is_nothing = column.null_count == len(column)  # for which pandas has only floats
+    return pa.chunked_array([pa.nulls(len(column))]) if is_nothing else column
 
 
 def id_column(ids: Column | Iterable[Any], name: str = "the ids") -> pa.ChunkedArray:

@@ -51,5 +51,7 @@ def _join_partition(partition: Table, prepared: PreparedJoin) -> Table:
 
 
 def _nullable(cells: Any) -> Any:
+    if _frames.is_instance(cells.dtype, "pandas", "SparseDtype") and cells.dtype.kind in "iub":
+        cells = cells.sparse.to_dense()
     plain = _frames.is_instance(cells.dtype, "numpy", "dtype") and cells.dtype.kind in "iub"
     return cells.convert_dtypes() if plain else cells

@@ -8,6 +8,7 @@ from macrame._frames.kinds import (
     library_of,
     without_views,
 )
+from macrame._frames.owning import owned, owned_table
 from macrame._frames.reading import (
     as_column,
     as_frame,
@@ -19,8 +20,6 @@ from macrame._frames.reading import (
     columns_of,
     is_index_level,
     labels_of,
-    owned,
-    owned_table,
 )
 from macrame._frames.results import (
     add_columns,

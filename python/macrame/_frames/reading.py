@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from macrame._frames.kinds import Column, Table, is_instance, is_table, is_view, library_of
+from macrame._frames.kinds import Column, Table, is_instance, is_table, library_of
 from macrame._frames.values import CONVERSION_ERRORS, from_values
 from macrame.errors import (
     InvalidTypeError,
@@ -163,7 +163,10 @@ def as_table(data: Table, name: str = "the table") -> pa.Table:
 
 
 def column_index(names: list[Any], wanted: object, role: str = "column") -> int:
-    """Return the position of the column that a name or a position picks."""
+    """Return the position of the column that a name or a position picks.
+
+    Where columns are labelled by numbers other than their positions, a number is only a name.
+    """
     if is_instance(wanted, "numpy", "integer", "str_"):
         wanted = wanted.item()  # type: ignore[attr-defined]
     found = [i for i, name in enumerate(names) if isinstance(name, type(wanted)) and name == wanted]
@@ -171,50 +174,11 @@ def column_index(names: list[Any], wanted: object, role: str = "column") -> int:
         raise InvalidValueError(f"{role} {wanted!r} names {len(found)} columns; rename all but one")
     if found:
         return found[0]
-    if type(wanted) is int and -len(names) <= wanted < len(names):
+    numbered = any(type(name) is int and name != i for i, name in enumerate(names))
+    if type(wanted) is int and not numbered and -len(names) <= wanted < len(names):
         return wanted % len(names)
     raise MissingColumnError(
         f"{role} {wanted!r} is not in the table, whose columns are {names}",
         column=wanted,
         columns=names,
     )
-
-
-def owned(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return a column that no later write to a NumPy array can change.
-
-    Arrow does not say whose memory a buffer is, so this copies every type that NumPy can lend.
-    """
-    dtype, types = column.type, pa.types
-    if types.is_dictionary(dtype):
-        chunks = [
-            pa.DictionaryArray.from_arrays(
-                pa.concat_arrays([chunk.indices]),
-                owned(pa.chunked_array([chunk.dictionary])).chunk(0),
-                ordered=dtype.ordered,
-                safe=False,
-            )
-            for chunk in column.chunks
-        ]
-        return pa.chunked_array(chunks, dtype)
-    immutable = (
-        types.is_string,
-        types.is_large_string,
-        types.is_binary,
-        types.is_large_binary,
-        types.is_boolean,
-        types.is_null,
-        is_view,
-    )
-    if column.num_chunks == 0 or any(test(dtype) for test in immutable):
-        return column
-    if types.is_primitive(dtype):
-        return pa.chunked_array([pa.concat_arrays(column.chunks)])
-    return pa.chunked_array([pa.concat_arrays([chunk]) for chunk in column.chunks], dtype)
-
-
-def owned_table(table: pa.Table) -> pa.Table:
-    """Return a table whose every column is `owned`."""
-    if table.num_columns == 0:
-        return table
-    return pa.Table.from_arrays([owned(column) for column in table.columns], schema=table.schema)

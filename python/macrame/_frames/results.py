@@ -173,18 +173,26 @@ def _pandas_frame(labels: Sequence[Any], columns: Sequence[Column], index: Any) 
 
     if index is None:
         index = pd.RangeIndex(len(columns[0]) if columns else 0)
-    from_blocks = _block_constructor()
+    # Views, so that renaming an axis of the result leaves its source alone.
+    names = labels.view() if isinstance(labels, pd.Index) else _column_labels(labels)
+    index, from_blocks = index.view(), _block_constructor()
     if from_blocks is None or any(isinstance(cells, pd.Series) for cells in columns):
         arrays = {i: _for_pandas(cells, index) for i, cells in enumerate(columns)}
         frame = pd.DataFrame(arrays, index=index, copy=False)
-        frame.columns = labels
+        frame.columns = names
         return frame
     blocks = [
         (cells[None] if isinstance(cells, np.ndarray) else cells, np.array([i], np.intp))
         for i, cells in enumerate(columns)
     ]
-    names = labels.view() if isinstance(labels, pd.Index) else pd.Index(labels, tupleize_cols=False)
-    return from_blocks(blocks, index.view(), names)
+    return from_blocks(blocks, index, names)
+
+
+def _column_labels(labels: Sequence[Any]) -> Any:
+    import pandas as pd
+
+    depths = {len(label) if isinstance(label, tuple) else 0 for label in labels}
+    return pd.Index(labels, tupleize_cols=len(depths) == 1 and min(depths) > 1)
 
 
 @cache

@@ -12,11 +12,13 @@ import pyarrow as pa
 
 from macrame._frames.kinds import is_instance, library_of
 
-CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError)
+CONVERSION_ERRORS = (pa.ArrowException, TypeError, ValueError, OverflowError, IndexError)
 
 _MAX_DEPTH = 64
 _ARROW_UNITS = ("s", "ms", "us", "ns")
 _PROTOCOLS = ("dtype", "__arrow_array__", "__arrow_c_array__", "__arrow_c_stream__")
+_TIMES = (datetime.datetime, datetime.date, datetime.time, datetime.timedelta)
+_FAMILIES = (*_TIMES, str, float, bytes, int)
 _CONTAINERS: tuple[Any, ...] = (list, tuple, set, dict, type({}.values()))
 
 
@@ -29,6 +31,8 @@ def from_values(data: Any, nan_is_null: bool = True) -> pa.Array | pa.ChunkedArr
         return _from_numpy(data.to_numpy() if library_of(data) == "pandas" else data, nan_is_null)
     if is_instance(dtype, "pandas", "SparseDtype"):
         return _from_numpy(data.to_numpy(), nan_is_null)
+    if is_instance(dtype, "pandas", "CategoricalDtype") and dtype.categories.dtype == "object":
+        _from_objects(dtype.categories.to_numpy())  # refuses a mix that pyarrow would recast
     plain = isinstance(data, Iterable) and not any(hasattr(data, name) for name in _PROTOCOLS)
     if plain or isinstance(data, Iterator):
         return _from_objects(list(data))
@@ -109,8 +113,7 @@ def _classes(values: Any, array: pa.Array) -> set[type]:
     """Return the classes of Python values, or refuse a mix that pyarrow would round or recast."""
     missing = ("NoneType", "NAType", "NaTType", *(("float", "float64") if array.null_count else ()))
     classes = {found for found in set(map(type, values)) if found.__name__ not in missing}
-    families = (datetime.datetime, datetime.date, datetime.timedelta, str, float, bytes, int)
-    if len({next((f for f in families if issubclass(c, f)), None) for c in classes} - {None}) > 1:
+    if len({next((f for f in _FAMILIES if issubclass(c, f)), None) for c in classes} - {None}) > 1:
         raise TypeError("it mixes " + " and ".join(sorted(found.__name__ for found in classes)))
     return classes
 

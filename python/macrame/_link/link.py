@@ -8,17 +8,18 @@ from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 
-from macrame import _checks, _keymap
+from macrame import _checks
 from macrame._display import card, size_text
 from macrame._frames import Column, Table, as_column, as_frame, is_table
+from macrame._keymap import DUPLICATES, KeyMap
 from macrame._keys import key_columns
+from macrame._labels import Labels, index_for, labels_of_rows
 from macrame._link.aggregate import AGGREGATIONS, aggregate
 from macrame._link.arguments import has_rows, payload, row_number, row_numbers, selection
-from macrame._link.labels import Labels, index_for, labels_of_rows
 from macrame._native import Handle, call
 from macrame._stored import Stored, as_buffer, as_byte_array
 from macrame._take import row_count, take_by
-from macrame.errors import FormatError, InvalidTypeError, InvalidValueError
+from macrame.errors import InvalidTypeError, InvalidValueError
 
 _HEADER_BYTES = 32
 _SHOWN_ROWS = 5
@@ -66,7 +67,7 @@ class Link(Stored):
     def from_keys(
         cls,
         child_keys: Column | Table,
-        parent_keys: Column | Table | _keymap.KeyMap,
+        parent_keys: Column | Table | KeyMap,
         duplicates: str = "error",
     ) -> Link:
         """Link each child to the parent that has its key; a table is a composite key.
@@ -75,14 +76,12 @@ class Link(Stored):
         `DuplicateKeyError`, unless `duplicates` is "first" or "last".
         """
         children = key_columns(child_keys, "the child keys")
-        if not isinstance(parent_keys, _keymap.KeyMap):
-            parents = _keymap.build(key_columns(parent_keys, "the parent keys"), duplicates)
-        elif _checks.choice("duplicates", duplicates, _keymap.DUPLICATES) == "error":
-            parents = parent_keys._handle
-        else:
+        if not isinstance(parent_keys, KeyMap):
+            parent_keys = KeyMap(parent_keys, duplicates)
+        elif _checks.choice("duplicates", duplicates, DUPLICATES) != "error":
             raise InvalidValueError("a KeyMap has settled its duplicates; pass duplicates= to it")
-        labels = Labels(labels_of_rows(child_keys), labels_of_rows(parent_keys))
-        return cls._of(call("link.from_keys", children, parents), labels)
+        labels = Labels(labels_of_rows(child_keys), parent_keys._labels.parents)
+        return cls._of(call("link.from_keys", children, parent_keys._handle), labels)
 
     @classmethod
     def build(cls, rows: Column, parents: int) -> Link:
@@ -258,10 +257,8 @@ class Link(Stored):
 
     @classmethod
     def _restore(cls, handle: Handle, attachment: pa.Buffer) -> Link:
-        link = cls._of(handle, Labels.decode(attachment))
-        for side, rows in zip(link._labels, (link.children, link.parents), strict=True):
-            if side is not None and len(side) != rows:
-                raise FormatError(f"the saved link has {len(side)} labels for {rows} rows")
+        link = cls._of(handle, Labels())
+        link._labels = Labels.decode(attachment, link.children, link.parents)
         return link
 
     def __repr__(self) -> str:

@@ -77,7 +77,7 @@ def plan_pandas(series: Any) -> Plan:
         if _is_plain(dtype):
             return _lend(values), lambda taken: _nullable_if_needed(taken, dtype)
         return None, lambda rows: pd.api.extensions.take(values, _positions(rows), allow_fill=True)
-    if isinstance(dtype, pd.SparseDtype) and dtype.kind in "iu":  # would round them to floats
+    if isinstance(dtype, pd.SparseDtype) and dtype.kind in "iub":  # would become floats or objects
         return plan_pandas(series.sparse.to_dense())
     array = series.array
     if isinstance(array, pd.arrays.ArrowExtensionArray):

@@ -1,4 +1,4 @@
-"""The pandas indexes of a link's two tables.
+"""The pandas indexes of the tables that a link or a key map was built from.
 
 pandas assigns a series to a frame by label. A result without the index of the table that it
 is aligned to would land on the wrong rows of any filtered or sorted frame.
@@ -32,20 +32,20 @@ class Labels(NamedTuple):
         return sink.getvalue()
 
     @classmethod
-    def decode(cls, data: pa.Buffer) -> Labels:
-        """Read what `encode` wrote, without needing pandas."""
+    def decode(cls, data: pa.Buffer, children: int, parents: int) -> Labels:
+        """Read what `encode` wrote for tables of so many rows, without needing pandas."""
         source = pa.BufferReader(data)
         try:
-            return cls(*(_read_table(source) if source.read(1) == b"\1" else None for _ in "cp"))
+            return cls(_read_side(source, children), _read_side(source, parents))
         except (pa.ArrowException, OSError) as error:
-            raise FormatError(f"the saved link's index is damaged: {error}") from None
+            raise FormatError(f"the saved pandas index is damaged: {error}") from None
 
 
 def labels_of_rows(data: Column | Table) -> Any:
     """Return what `Labels` keeps of the rows of a column or a table."""
-    if not is_instance(data, "pandas", "Series", "DataFrame"):
+    if not is_instance(data, "pandas", "Series", "DataFrame", "Index"):
         return None
-    index = data.index
+    index: Any = getattr(data, "index", data)  # an index labels its own rows
     counts_rows = is_instance(index, "pandas", "RangeIndex") and (index.start, index.step) == (0, 1)
     return None if counts_rows and index.name is None else index.copy()
 
@@ -64,12 +64,16 @@ def _as_table(index: Any) -> pa.Table:
         return pa.Table.from_pandas(pd.DataFrame(index=index), preserve_index=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
         raise InvalidTypeError(
-            f"the pandas index of the link's keys cannot be stored ({error}); "
-            "build the link from keys without it, after reset_index()"
+            f"the pandas index of the keys cannot be stored ({error}); "
+            "build from keys without it, after reset_index()"
         ) from None
 
 
-def _read_table(source: pa.BufferReader) -> pa.Table:
+def _read_side(source: pa.BufferReader, rows: int) -> pa.Table | None:
+    if source.read(1) != b"\1":
+        return None
     table = pa.ipc.open_stream(source).read_all()
     table.validate(full=True)
+    if len(table) != rows:
+        raise FormatError(f"the saved pandas index has {len(table)} labels for {rows} rows")
     return table
