@@ -9,6 +9,7 @@ import zoneinfo
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -229,3 +230,11 @@ def test_ranges_stay_within_one_kind(searchable, options, expected):
 def test_a_search_that_means_nothing_is_refused(options, error):
     with pytest.raises(error):
         mc.PropertyGraph().find_edges("v", **options)
+
+
+def test_a_dense_union_is_read_from_any_slice():
+    codes, offsets = pa.array([0, 1, 1, 0], pa.int8()), pa.array([0, 0, 1, 1], pa.int32())
+    union = pa.UnionArray.from_dense(codes, offsets, [pa.array([5, 6]), pa.array(["a", "b"])])
+    g = mc.PropertyGraph()
+    g.add_nodes(pa.table({"id": range(4), "v": union})[1:])
+    assert [g.node(n)["v"] for n in g] == ["a", "b", 6]

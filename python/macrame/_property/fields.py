@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from macrame._native import call
+from macrame._take import take
 from macrame.errors import InvalidTypeError, LimitError
 
 # Each level of a document can add a union.
@@ -82,11 +83,11 @@ def _split(cells: pa.ChunkedArray, column: str) -> tuple[_Shape, Any, list[tuple
 
         items = pa.chunked_array([chunk.flatten() for chunk in cells.chunks], dtype.value_type)
         return _Shape.LISTS, pc.list_value_length(cells).cast(pa.int64()), [("", items)]
-    if isinstance(dtype, pa.SparseUnionType) and dtype.type_codes == list(range(len(dtype))):
+    if isinstance(dtype, pa.UnionType) and dtype.type_codes == list(range(len(dtype))):
         chosen = pa.chunked_array([_type_codes(chunk) for chunk in cells.chunks], pa.int8())
         options = [
-            ("", pa.chunked_array([chunk.field(i) for chunk in cells.chunks], field.type))
-            for i, field in enumerate(dtype)
+            ("", pa.chunked_array([_option(chunk, i) for chunk in cells.chunks] or [pa.nulls(0)]))
+            for i in range(len(dtype))
         ]
         return _Shape.CHOICE, chosen, options
     plain = dtype.value_type if pa.types.is_dictionary(dtype) else dtype
@@ -104,6 +105,25 @@ def _type_codes(union: pa.Array) -> pa.Array:
     return pa.Array.from_buffers(pa.int8(), len(union), [None, union.buffers()[1]], 0, union.offset)
 
 
+def _option(union: pa.Array, code: int) -> pa.Array:
+    """Return one field of a union, with a value for each of its rows."""
+    if union.type.mode == "sparse":
+        return union.field(code)
+    import pyarrow.compute as pc
+
+    buffers = [None, union.buffers()[2]]
+    offsets = pa.Array.from_buffers(pa.int32(), len(union), buffers, 0, union.offset)
+    return take(union.field(code), pc.if_else(pc.equal(_type_codes(union), code), offsets, None))
+
+
+def _union(codes: pa.Array, options: list[pa.Array]) -> pa.Array:
+    """Return a sparse union, or a dense one where pyarrow misreads the slices of those."""
+    sample = pa.UnionArray.from_sparse(pa.array([0, 0], pa.int8()), [pa.array([None, 2])])
+    if sample[1:].to_pylist() == [2]:
+        return pa.UnionArray.from_sparse(codes, options)
+    return pa.UnionArray.from_dense(codes, pa.array(range(len(codes)), pa.int32()), options)
+
+
 def assemble(flat: list[Any]) -> dict[str, pa.Array]:
     """Return the columns of the core's list of fields."""
     items = iter(flat)
@@ -118,7 +138,7 @@ def _assembled(items: Iterator[Any]) -> pa.Array:
     if shape == _Shape.LEAF:
         return values
     if shape == _Shape.CHOICE:
-        return pa.UnionArray.from_sparse(values, children)
+        return _union(values, children)
     if shape == _Shape.MAPS:
         dtype = pa.struct([(name, child.type) for name, child in named])
         return pa.Array.from_buffers(dtype, len(values), [values.buffers()[1]], children=children)
