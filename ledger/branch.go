@@ -15,13 +15,12 @@ const Trunk = "main"
 
 // branch is an immutable line of history.
 type branch struct {
-	name   string
 	number uint32
 	// forks gives, for each ancestor, the last of its stamps that the branch sees.
 	forks map[uint32]int64
 }
 
-var trunk = &branch{name: Trunk}
+var trunk = new(branch)
 
 // latest is a recorded time after every stamp.
 const latest = math.MaxInt64
@@ -46,9 +45,6 @@ func (l *lens) sees(r *block.Record) bool {
 	}
 	return r.Stamp <= l.forks[r.Branch]
 }
-
-// BranchName returns the name of db's branch.
-func (db *Database) BranchName() string { return db.branch.name }
 
 // Fork makes a branch that sees db as of now, plus its own writes. It copies
 // nothing. If existOK, a branch of that name forked from db is returned as it is.
@@ -105,7 +101,7 @@ func (db *Database) Branch(ctx context.Context, name string) (*Database, error) 
 		if numbers[0] == keymap.NoRow {
 			return fault.New(fault.InvalidValue, "there is no branch named %q; branches() lists them", name).With("value", name)
 		}
-		found.branch, err = readBranch(ctx, view, name, numbers[0])
+		found.branch, err = readBranch(ctx, view, numbers[0])
 		return err
 	})
 	if err != nil {
@@ -114,7 +110,7 @@ func (db *Database) Branch(ctx context.Context, name string) (*Database, error) 
 	return found, nil
 }
 
-func readBranch(ctx context.Context, view *store.View, name string, number uint32) (*branch, error) {
+func readBranch(ctx context.Context, view *store.View, number uint32) (*branch, error) {
 	forks := map[uint32]int64{}
 	for at := number; at != trunk.number; {
 		l, err := readLabel(ctx, view, branchNames, at)
@@ -126,7 +122,7 @@ func readBranch(ctx context.Context, view *store.View, name string, number uint3
 		}
 		forks[l.parent], at = l.stamp, l.parent
 	}
-	return &branch{name, number, forks}, nil
+	return &branch{number, forks}, nil
 }
 
 // Branches returns the names of all branches, the trunk first, in order of age.

@@ -2,11 +2,9 @@ package ledger
 
 import (
 	"context"
-	"math"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/bitutil"
 
 	"macrame/internal/column"
 	"macrame/internal/fault"
@@ -104,61 +102,4 @@ func (c *cells) at(i int) []byte {
 		return text
 	}
 	return []byte{}
-}
-
-// textColumn builds a text or binary array. Nulls at its end cost nothing.
-type textColumn struct {
-	arena    *mem.Arena
-	offsets  []int64
-	validity []byte
-	data     []byte
-}
-
-// set gives a row its value, unless that is nil. Rows must ascend.
-func (t *textColumn) set(row int, value []byte) {
-	if value == nil {
-		return
-	}
-	t.pad(row)
-	t.data = mem.Append(t.arena, t.data, value...)
-	t.offsets = append(t.offsets, int64(len(t.data)))
-	bitutil.SetBit(t.validity, row)
-}
-
-// pad ends the rows before row, and leaves room for it.
-func (t *textColumn) pad(row int) {
-	t.offsets = mem.Grow(t.arena, t.offsets, row+2-len(t.offsets))
-	for len(t.offsets) <= row {
-		t.offsets = append(t.offsets, int64(len(t.data)))
-	}
-	for len(t.validity) <= row/8 {
-		t.validity = append(t.validity, 0)
-	}
-}
-
-// at returns the value of a row up to the last one set, empty for null.
-func (t *textColumn) at(row int) []byte { return t.data[t.offsets[row]:t.offsets[row+1]] }
-
-func (t *textColumn) reset() {
-	t.offsets, t.validity, t.data = t.offsets[:0], t.validity[:0], t.data[:0]
-}
-
-func (t *textColumn) isEmpty() bool { return len(t.offsets) == 0 }
-
-// array returns n rows as dtype, which is arrow's String or Binary, or as its
-// large form.
-func (t *textColumn) array(dtype arrow.DataType, n int) arrow.Array {
-	if t.isEmpty() {
-		return column.New(dtype, n, mem.Make[byte](t.arena, n/8+1), mem.Make[byte](t.arena, 4*(n+1)), nil)
-	}
-	t.pad(n)
-	if len(t.data) > math.MaxInt32 {
-		dtype, _ = gather.StringType(dtype, len(t.data))
-		return column.New(dtype, n, t.validity, mem.Bytes(t.offsets), t.data)
-	}
-	narrow := mem.Raw[int32](t.arena, n+1)
-	for i, offset := range t.offsets {
-		narrow[i] = int32(offset)
-	}
-	return column.New(dtype, n, t.validity, mem.Bytes(narrow), t.data)
 }

@@ -5,11 +5,9 @@ import (
 	"context"
 	"encoding/binary"
 
-	"macrame/internal/fault"
 	"macrame/ledger/internal/block"
 	"macrame/ledger/internal/order"
 	"macrame/ledger/internal/store"
-	"macrame/link/keymap"
 )
 
 // A node has two subjects in store.Nodes, told apart by B.
@@ -138,78 +136,4 @@ func present(text []byte) []byte {
 		return []byte{}
 	}
 	return text
-}
-
-// RetireConcept hides a concept, with its edges, from this commit on.
-type RetireConcept struct{ ID keymap.Key }
-
-// RestoreConcept ends a concept's retirement.
-type RestoreConcept struct{ ID keymap.Key }
-
-// EndConcept removes a concept's versions from an instant of valid time on.
-type EndConcept struct {
-	ID keymap.Key
-	At int64 // or Now
-}
-
-func (c RetireConcept) apply(ctx context.Context, w *writing) error {
-	return w.setRetired(ctx, c.ID, true)
-}
-
-func (c RestoreConcept) apply(ctx context.Context, w *writing) error {
-	return w.setRetired(ctx, c.ID, false)
-}
-
-func (w *writing) setRetired(ctx context.Context, id keymap.Key, retired bool) error {
-	node, wasRetired, err := w.findConcept(ctx, id)
-	if err != nil {
-		return err
-	}
-	states := map[bool][]version{true: {{from: Always, to: Forever}}}
-	out := w.recorder(store.Nodes)
-	if !out.record(&block.Key{A: node, B: retirement}, states[wasRetired], states[retired]) {
-		out.Unchanged++
-	}
-	w.take(out)
-	return nil
-}
-
-func (c EndConcept) apply(ctx context.Context, w *writing) error {
-	node, retired, err := w.findConcept(ctx, c.ID)
-	if err != nil {
-		return err
-	}
-	if retired {
-		return errRetired(c.ID)
-	}
-	return w.end(ctx, store.Nodes, block.Key{A: node, B: description}, c.At)
-}
-
-func (w *writing) findConcept(ctx context.Context, id keymap.Key) (node uint32, retired bool, err error) {
-	node, err = findNode(ctx, w.view, id)
-	exists := false
-	if err == nil && node != keymap.NoRow {
-		exists, retired, err = w.cursor(store.Nodes).status(ctx, node)
-	}
-	if err == nil && !exists {
-		err = fault.New(fault.NodeNotFound, "the database has no concept %v", id).With("node", id.Value())
-	}
-	return node, retired, err
-}
-
-// findNode returns the number of an id, or keymap.NoRow.
-func findNode(ctx context.Context, view *store.View, id keymap.Key) (uint32, error) {
-	list, err := listKeys(id)
-	if err != nil {
-		return 0, err
-	}
-	nodes, err := findNodes(ctx, view, list)
-	if err != nil {
-		return 0, err
-	}
-	return nodes[0], nil
-}
-
-func errRetired(id keymap.Key) error {
-	return fault.New(fault.InvalidValue, "the concept %v is retired; call restore_concept before writing to it", id).With("node", id.Value())
 }

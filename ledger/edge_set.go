@@ -18,13 +18,15 @@ import (
 	"macrame/subgraph"
 )
 
-// edgeSet collects edges. Their ends are places, and their types the file's numbers.
+// edgeSet collects edges. Their ends are places. Their types are the file's
+// numbers less one, which makes none keymap.NoRow.
 type edgeSet struct {
 	sources, targets, types []uint32
 	weights                 []float64
 	from, to                []int64
 	properties              textColumn
 	recorded                *[2][]int64 // from and to, of a history only
+	inFileOrder             bool
 }
 
 func newEdgeSet(arena *mem.Arena, capacity int) *edgeSet {
@@ -52,7 +54,7 @@ func (s *edgeSet) add(source, target uint32, r *block.Record, properties []byte)
 		s.grow(1)
 	}
 	cost = subgraph.EdgeBytes + s.properties.setOptional(s.len(), properties)
-	s.sources, s.targets, s.types = append(s.sources, source), append(s.targets, target), append(s.types, r.C)
+	s.sources, s.targets, s.types = append(s.sources, source), append(s.targets, target), append(s.types, r.C-1)
 	s.weights, s.from, s.to = append(s.weights, math.Float64frombits(r.Value)), append(s.from, r.From), append(s.to, r.To)
 	return cost
 }
@@ -66,7 +68,7 @@ func (s *edgeSet) addRows(run block.Run, rows []int32) {
 	records, sources, targets, types := run.Records, s.sources[at:][:n], s.targets[at:][:n], s.types[at:][:n]
 	for i, row := range rows {
 		r := &records[row]
-		sources[i], targets[i], types[i] = r.A, r.B, r.C
+		sources[i], targets[i], types[i] = r.A, r.B, r.C-1
 	}
 	weights, from, to := s.weights[at:][:n], s.from[at:][:n], s.to[at:][:n]
 	for i, row := range rows {
@@ -121,12 +123,14 @@ func (s *edgeSet) graph(ctx context.Context, owner *mem.Arena, view *store.View,
 		return nil, err
 	}
 	e := subgraph.Edges{Sources: s.sources, Targets: s.targets, Weights: s.weights, TypeCodes: s.types, ValidFrom: s.from, ValidTo: s.to}
-	if !slices.IsSorted(nodes) {
+	nodesAscend := slices.IsSorted(nodes)
+	if !nodesAscend {
 		if err := cmp.Or(renumber(ctx, e.Sources, nodes), renumber(ctx, e.Targets, nodes)); err != nil {
 			return nil, err
 		}
 	}
-	if e.Types, err = internTypes(ctx, view, e.TypeCodes); err != nil {
+	var typesAscend bool
+	if e.Types, typesAscend, err = internTypes(ctx, view, e.TypeCodes); err != nil {
 		return nil, err
 	}
 	if s.recorded != nil {
@@ -136,8 +140,10 @@ func (s *edgeSet) graph(ctx context.Context, owner *mem.Arena, view *store.View,
 		}
 	}
 	e.Attributes = s.properties.appendOptional(e.Attributes, s.len())
-	if err := s.sort(ctx, &e); err != nil {
-		return nil, err
+	if !s.inFileOrder || !nodesAscend || !typesAscend {
+		if err := s.sort(ctx, &e); err != nil {
+			return nil, err
+		}
 	}
 	return subgraph.FromCodes(mem.With(ctx, owner), domain, e, nodeAttributes...)
 }
@@ -150,35 +156,40 @@ func renumber(ctx context.Context, values, numbers []uint32) error {
 	})
 }
 
-// internTypes turns the file's type numbers into ranks among the names in use.
-func internTypes(ctx context.Context, view *store.View, types []uint32) (*keymap.Domain, error) {
-	ranks, names, count := make([]uint32, view.Head.Types+1), textColumn{}, 0
+// internTypes turns an edgeSet's types into ranks among the names in use, and
+// reports whether that keeps their order.
+func internTypes(ctx context.Context, view *store.View, types []uint32) (_ *keymap.Domain, ascend bool, err error) {
+	ranks, names := make([]uint32, view.Head.Types+1), textColumn{} // by the file's number
 	for i := 0; i < len(types) && view.Head.Types > 0; i++ {
-		if types[i] > view.Head.Types {
-			return nil, view.Damaged("an edge has an unknown type")
+		if types[i]+1 > view.Head.Types {
+			return nil, false, view.Damaged("an edge has an unknown type")
 		}
-		ranks[types[i]] = 1
+		ranks[types[i]+1] = 1
 	}
 	var used []uint32
 	for number := uint32(1); number <= view.Head.Types; number++ {
 		if ranks[number] > 0 {
 			l, err := readLabel(ctx, view, typeNames, number)
 			if err != nil {
-				return nil, err
+				return nil, false, err
 			}
-			names.set(count, []byte(l.name))
-			used, count = append(used, number), count+1
+			names.set(len(used), []byte(l.name))
+			used = append(used, number)
 		}
 	}
-	domain, codes, err := keymap.Intern(ctx, column.Chunked(names.array(arrow.BinaryTypes.String, count)))
-	if err != nil {
-		return nil, err
+	domain, codes, err := keymap.Intern(ctx, column.Chunked(names.array(arrow.BinaryTypes.String, len(used))))
+	if err != nil || len(used) == 0 {
+		return domain, true, err
 	}
 	ranks[0] = keymap.NoRow
 	for i, number := range used {
 		ranks[number] = codes[0][i]
 	}
-	return domain, renumber(ctx, types, ranks)
+	return domain, slices.IsSorted(codes[0]), order.Fill(ctx, len(types), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			types[i] = ranks[types[i]+1]
+		}
+	})
 }
 
 // sort orders edges by source, target, type (none first), recorded time and start.

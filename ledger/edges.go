@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"macrame/internal/column"
 	"macrame/internal/fault"
 	"macrame/internal/mem"
-	"macrame/ledger/internal/block"
-	"macrame/ledger/internal/store"
 	"macrame/link/keymap"
 )
 
@@ -143,73 +140,4 @@ func checkWeight(weight float64, row int) error {
 		return fault.New(fault.InvalidValue, "a weight must be finite, not %v", weight)
 	}
 	return fault.New(fault.InvalidValue, "the weight in row %d is null or not finite", row).With("row", row)
-}
-
-// RetireEdge removes an edge from an instant on, later versions included. If
-// nothing is believed from then on it records nothing.
-type RetireEdge struct {
-	Source, Target keymap.Key
-	Type           string
-	At             int64 // or Now
-}
-
-func (e RetireEdge) apply(ctx context.Context, w *writing) error {
-	ends, target, err := listEnds(e.Source, e.Target)
-	if err != nil {
-		return err
-	}
-	if err := w.checkKind(ends); err != nil {
-		return err
-	}
-	nodes, err := findNodes(ctx, w.view, ends)
-	if err != nil {
-		return err
-	}
-	types, err := findTypes(ctx, w.view, []string{e.Type})
-	if err != nil {
-		return err
-	}
-	if len(types) == 0 || slices.Contains(nodes, keymap.NoRow) {
-		w.receipt.Unchanged++
-		return nil
-	}
-	return w.end(ctx, store.BySource, block.Key{A: nodes[0], B: nodes[target], C: types[0]}, e.At)
-}
-
-// findTypes returns the numbers of those edge types that the file knows.
-func findTypes(ctx context.Context, view *store.View, types []string) (known []uint32, err error) {
-	var names [][]byte
-	for _, name := range types {
-		if name == "" {
-			known = append(known, 0)
-		} else {
-			names = append(names, []byte(name))
-		}
-	}
-	numbers, err := findNames(ctx, view, typeNames, names)
-	return append(known, slices.DeleteFunc(numbers, func(n uint32) bool { return n == keymap.NoRow })...), err
-}
-
-// end removes a subject's versions from an instant on.
-func (w *writing) end(ctx context.Context, space store.Space, subject block.Key, at int64) error {
-	if at == Now {
-		at = w.now
-	}
-	before, err := w.cursor(space).load(ctx, &subject, at, Forever, nil)
-	if err != nil {
-		return err
-	}
-	var t timeline
-	t.reset(before)
-	t.end(at)
-	after := t.versions()
-	if space == store.Nodes && len(after) == 1 && after[0].value == placeholder {
-		after[0].value = noContent // it has an interval of its own now
-	}
-	out := w.recorder(space)
-	if !out.record(&subject, before, after) {
-		out.Unchanged++
-	}
-	w.take(out)
-	return nil
 }

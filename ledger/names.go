@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -132,6 +131,33 @@ func findNodes(ctx context.Context, view *store.View, list idList) ([]uint32, er
 	return findNames(ctx, view, nodeNames, list.ids)
 }
 
+// findNode returns the number of an id, or keymap.NoRow.
+func findNode(ctx context.Context, view *store.View, id keymap.Key) (uint32, error) {
+	list, err := listKeys(id)
+	if err != nil {
+		return 0, err
+	}
+	nodes, err := findNodes(ctx, view, list)
+	if err != nil {
+		return 0, err
+	}
+	return nodes[0], nil
+}
+
+// findTypes returns the numbers of those edge types that the file knows.
+func findTypes(ctx context.Context, view *store.View, types []string) (known []uint32, err error) {
+	var names [][]byte
+	for _, name := range types {
+		if name == "" {
+			known = append(known, 0)
+		} else {
+			names = append(names, []byte(name))
+		}
+	}
+	numbers, err := findNames(ctx, view, typeNames, names)
+	return append(known, slices.DeleteFunc(numbers, func(n uint32) bool { return n == keymap.NoRow })...), err
+}
+
 // number returns the number of each name. It gives the next free numbers to
 // the unknown ones, in their order, and also returns their positions.
 func (w *writing) number(ctx context.Context, ns namespace, names [][]byte) (numbers, fresh []uint32, err error) {
@@ -189,38 +215,4 @@ func (w *writing) checkKind(list idList) error {
 	kinds := map[uint32]string{integerIDs: "integers", textIDs: "strings"}
 	return fault.New(fault.InvalidType, "the ids in this database are %s, and these, such as %v, are %s",
 		kinds[w.head.IDKind], keyOf(list.kind, list.ids[0]), kinds[list.kind])
-}
-
-// label is the name of an edge type or a branch, by number. Its record in
-// store.Labels has the namespace in A, the number in B, and for a branch its
-// parent in C and the time of the fork in From.
-type label struct {
-	number, parent uint32
-	stamp          int64
-	name           string
-}
-
-// addLabel takes the labels of one namespace in order.
-func (w *writing) addLabel(ns namespace, l label) {
-	key := block.Key{A: uint32(ns), B: l.number, C: l.parent, From: l.stamp}
-	w.changes[store.Labels].Add(block.Record{Key: key, To: block.Open}, []byte(l.name))
-}
-
-// scanLabels visits the labels numbered from first to last.
-func scanLabels(ctx context.Context, view *store.View, ns namespace, first, last uint32, visit func(label)) error {
-	scanner := view.Scanner(store.Labels)
-	return scanner.Scan(ctx, block.Start(uint32(ns), first, 0), block.End(uint32(ns), last, math.MaxUint32), func(run block.Run) error {
-		for i, r := range run.Records {
-			visit(label{r.B, r.C, r.From, string(run.Payload(i))})
-		}
-		return nil
-	})
-}
-
-func readLabel(ctx context.Context, view *store.View, ns namespace, number uint32) (found label, err error) {
-	err = scanLabels(ctx, view, ns, number, number, func(l label) { found = l })
-	if err == nil && found.name == "" {
-		err = view.Damaged("an edge type or a branch has no name")
-	}
-	return found, err
 }

@@ -10,9 +10,9 @@ import (
 	"macrame/property/document"
 )
 
-// Properties are stored in one form, so that equal properties
-// have equal bytes: fields in the order of their names, none of them nil,
-// integers as short as can be, and no bytes at all if there is no field.
+// Properties are stored in one form, so that equal properties have equal bytes:
+// fields in the order of their names, none of them nil, integers as short as
+// can be, and no bytes at all if there is no field.
 
 type field struct{ name, value []byte }
 

@@ -155,6 +155,7 @@ func (s *edgeSet) addAll(ctx context.Context, r *reading, among *shown) error {
 	if err == nil && s.len() < most/2 {
 		s.shrink()
 	}
+	s.inFileOrder = true
 	return err
 }
 

@@ -19,19 +19,6 @@ func walkOf(g *property.Graph, label *Value, direction property.Direction) prope
 	return walk.Only(label.label())
 }
 
-// idsResult returns the ids of nodes as a list.
-func (c *Call) idsResult(g *property.Graph, nodes []property.Node) any {
-	if !g.TextIDs() {
-		c.Ints = slices.Grow(c.Ints, len(nodes))[:len(nodes)]
-		for i, node := range nodes {
-			c.Ints[i] = g.IntID(node)
-		}
-		return &c.Ints
-	}
-	c.Texts.Data, c.Texts.Ends = g.AppendTextIDs(c.Texts.Data, c.Texts.Ends, nodes)
-	return &c.Texts
-}
-
 func init() {
 	// (graph, id, label?, direction) → ids
 	registerProperty("neighbors", property.Read, func(c *Call, g *property.Graph) (any, error) {

@@ -70,10 +70,9 @@ func (l logLock) take(s span) error { return s.set(uintptr(l), unix.F_OFD_SETLK,
 // try holds the turnstile until it has the lock, so that a writer who has just
 // finished cannot pass one who waits.
 func (l logLock) try() error {
-	for _, s := range []span{turnstile, writing} {
-		if err := l.take(s); err != nil {
-			return err
-		}
+	if err := l.take(span{turnstile.start, turnstile.length + writing.length}); err != nil {
+		_ = l.take(turnstile) // or someone else is next in line
+		return err
 	}
 	turnstile.release(uintptr(l))
 	return nil
