@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 VENV ?= .venv
-GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT_VERSION := v2.16.0
 
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
@@ -56,9 +56,8 @@ fuzz:
 build: $(BIN)/pip
 	pip install -q -e .
 
-# PINS="pyarrow==18.0.0" tests other versions, best in a VENV of its own.
 $(VENV)/has-%: pyproject.toml $(BIN)/pip
-	pip install -q --group $* $(foreach pin,$(PINS),"$(pin)")
+	pip install -q --group $*
 	touch $@
 
 $(BIN)/pip:

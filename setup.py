@@ -1,7 +1,5 @@
 """Builds the Go core as a shared library, and the C module that calls it."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil
@@ -21,7 +19,7 @@ LIBRARY = "libmacrame.so"
 def require_tools() -> None:
     compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")[0]
     if not shutil.which("go"):
-        sys.exit("macrame needs Go 1.26 or newer to build: install it from https://go.dev/dl")
+        sys.exit("macrame needs Go 1.27 or newer to build: install it from https://go.dev/dl")
     if not shutil.which(compiler):
         sys.exit(f"macrame needs a C compiler to build, and {compiler} is not on PATH")
     if not Path(sysconfig.get_path("include"), "Python.h").exists():
@@ -55,11 +53,11 @@ setup(
             sorted(glob("python/bridge/*.c")),
             depends=["python/bridge/bridge.h", "capi/macrame.h"],
             include_dirs=["capi"],
-            define_macros=[("Py_LIMITED_API", "0x030A0000")],
-            extra_compile_args=["-O2", "-g0", "-fvisibility=hidden"],
+            define_macros=[("Py_LIMITED_API", "0x030F0000")],
+            extra_compile_args=["-std=c23", "-O2", "-g0", "-fvisibility=hidden"],
             py_limited_api=True,
         )
     ],
     cmdclass={"build_ext": BuildWithCore},
-    options={"bdist_wheel": {"py_limited_api": "cp310"}},
+    options={"bdist_wheel": {"py_limited_api": "cp315"}},
 )

@@ -1,7 +1,5 @@
 """Time macrame and its peers on the rows whose names match."""
 
-from __future__ import annotations
-
 import argparse
 import importlib
 import pkgutil

@@ -1,7 +1,5 @@
 """Runs the contenders of a row in turn, checks that they agree, and times them."""
 
-from __future__ import annotations
-
 import gc
 import statistics
 import time
@@ -45,7 +43,7 @@ def same(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, Mapping):
         return ours.keys() == theirs.keys() and all(same(ours[k], theirs[k]) for k in ours)
     if isinstance(ours, tuple):
-        return len(ours) == len(theirs) and all(map(same, ours, theirs))
+        return len(ours) == len(theirs) and all(map(same, ours, theirs, strict=False))
     ours, theirs = np.asarray(ours), np.asarray(theirs)
     if ours.shape != theirs.shape:
         return False

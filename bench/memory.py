@@ -1,7 +1,5 @@
 """Peak memory of one call, in a process of its own so that no allocator has spare pages."""
 
-from __future__ import annotations
-
 import ctypes
 import gc
 import re

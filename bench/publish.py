@@ -1,11 +1,11 @@
 """Rewrite the manual's table and chart from bench/results.json."""
 
-from __future__ import annotations
-
 import math
 import statistics
 from itertools import groupby
 from pathlib import Path
+
+lazy from matplotlib.figure import Figure
 
 from bench.harness import Result, is_ours
 from bench.report import duration, recorded
@@ -86,8 +86,6 @@ def tables(rows: dict[str, Result]) -> str:
 
 
 def draw(rows: dict[str, Result]) -> None:
-    from matplotlib.figure import Figure
-
     subjects = {s: scores(group) for s, group in by_subject(rows).items() if scores(group)}
     figure = Figure(figsize=(9, 1.3 + 0.45 * len(subjects)), layout="constrained")
     axes = figure.subplots()

@@ -1,7 +1,5 @@
 """Results as text, and as the file that the manual's table is made from."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict
 from pathlib import Path

@@ -16,13 +16,13 @@ static void release_ticket(macrame_handle *handle) {
 ticket *glue_new_ticket(int64_t count) {
   ticket *t = calloc(1, sizeof(ticket) + count * sizeof(uintptr_t));
   if (t) {
-    *t = (ticket){{release_ticket}, NULL, &glue_released, NULL, 0, count, (uintptr_t *)(t + 1)};
+    *t = (ticket){{release_ticket}, nullptr, &glue_released, nullptr, 0, count, (uintptr_t *)(t + 1)};
   }
   return t;
 }
 
 static void release_array(struct ArrowArray *array) {
-  array->release = NULL;
+  array->release = nullptr;
   release_ticket(array->private_data);
 }
 
@@ -37,7 +37,7 @@ void glue_fill_array(struct ArrowArray *array, ticket *owner, int64_t length, in
 }
 
 static void release_schema(struct ArrowSchema *schema) {
-  schema->release = NULL;
+  schema->release = nullptr;
   free(schema->private_data);
 }
 

@@ -3,6 +3,7 @@
 // in capi/ops.
 package main
 
+// #cgo CFLAGS: -std=c23
 // #include "glue.h"
 import "C"
 

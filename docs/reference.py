@@ -1,7 +1,5 @@
 """Rewrite docs/reference.md from the package's signatures and docstrings."""
 
-from __future__ import annotations
-
 import inspect
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Link real tables and analyse a real graph: python examples/demo.py [edges.csv]"""
 
-from __future__ import annotations
-
 import argparse
 import importlib.util
 import sys

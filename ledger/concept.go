@@ -105,7 +105,7 @@ func (w *writing) createMissing(ctx context.Context, list idList, nodes []uint32
 	}
 	out, known := w.recorder(store.Nodes), w.cursor(store.Nodes)
 	out.run = block.Reserve(w.arena, fresh, payloadBytes)
-	blank := version{values: values{value: placeholder}, from: Always, to: Forever}
+	blank := version{value: placeholder, from: Always, to: Forever}
 	for i, place := range places {
 		if i%rowGrain == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()

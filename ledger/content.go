@@ -58,7 +58,7 @@ func (c *contents) address(ctx context.Context, text []byte) (uint64, error) {
 // records returns what was added.
 func (c *contents) records() (run block.Run) {
 	for _, address := range slices.Sorted(maps.Keys(c.added)) {
-		run.Add(block.Record{Key: block.Key{A: uint32(address >> 32), B: uint32(address)}, To: block.Open}, c.added[address])
+		run.Add(block.Record{A: uint32(address >> 32), B: uint32(address), To: block.Open}, c.added[address])
 	}
 	return run
 }

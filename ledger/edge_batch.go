@@ -189,7 +189,7 @@ func (r *edgeResolver) gather(lo, hi int) error {
 	r.rows = r.sorted.Rows[lo:hi]
 	r.claims.Reset()
 	claims := slices.Grow(r.claims.Records, hi-lo)[:hi-lo]
-	blank := block.Record{Key: block.Key{Branch: r.w.branch.number, Stamp: r.w.stamp}, Value: math.Float64bits(1)}
+	blank := block.Record{Branch: r.w.branch.number, Stamp: r.w.stamp, Value: math.Float64bits(1)}
 	for i, pair := range r.sorted.Keys[lo:hi] {
 		claims[i] = blank
 		claims[i].A, claims[i].B = uint32(pair>>32), uint32(pair)

@@ -102,7 +102,7 @@ func (p *plane) open(node Node, label Label) *run {
 	} else {
 		number, p.extras = uint32(len(p.extras)), append(p.extras, extraRun{})
 	}
-	p.extras[number] = extraRun{run: run{label: label, next: head.next}, node: node}
+	p.extras[number] = extraRun{label: label, next: head.next, node: node}
 	p.extras[head.next].previous, head.next = number, number
 	p.lookup.insert(runHash(node, label), number)
 	return &p.extras[number].run

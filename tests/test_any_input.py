@@ -5,7 +5,7 @@ import itertools
 import math
 import os
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import networkx as nx
@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 
 import macrame as mc
 
-NOON = datetime(2020, 1, 1, 12, tzinfo=timezone.utc)
+NOON = datetime(2020, 1, 1, 12, tzinfo=UTC)
 EDGES = {
     "source": [1, 2, 3, 3],
     "target": [2, 3, 1, 4],

@@ -1,5 +1,6 @@
 """The NetworkX backend, against NetworkX's own tests and against its answers."""
 
+import inspect
 import os
 import random
 import subprocess
@@ -36,7 +37,6 @@ THEIR_TESTS = [
 ]
 
 
-@pytest.mark.skipif(not hasattr(nx.community, "leiden_communities"), reason="NetworkX before 3.5")
 def test_networkx_passes_its_own_tests(tmp_path):
     root = Path(nx.__file__).parent
     (tmp_path / "pytest.ini").touch()
@@ -58,6 +58,13 @@ def test_networkx_passes_its_own_tests(tmp_path):
 
 def test_networkx_is_told_of_every_function():
     assert set(nx.utils.backends.backend_info["macrame"]["functions"]) == FUNCTIONS
+
+
+def test_each_function_takes_the_arguments_of_networkx():
+    for name in FUNCTIONS:
+        theirs = (getattr(nx, name, None) or getattr(nx.community, name)).orig_func
+        ours, theirs = (inspect.signature(f).parameters for f in (getattr(backend, name), theirs))
+        assert list(ours) == list(theirs), name
 
 
 def test_importing_networkx_does_not_import_macrame():
@@ -90,10 +97,7 @@ def test_answers_equal_networkx(kind, seed):
         (nx.pagerank, {"tol": 1e-12, "max_iter": 1000}),
         (nx.pagerank, {"tol": 1e-3, "personalization": {0: 1, 3: 2, "?": 9}}),
         (nx.betweenness_centrality, {"weight": "weight", "normalized": False}),
-        (
-            nx.betweenness_centrality,
-            {"k": 25 if nx.__version__.startswith("3.4") else 7, "seed": seed},
-        ),
+        (nx.betweenness_centrality, {"k": 7, "seed": seed}),
         (nx.closeness_centrality, {"distance": "weight"}),
         (nx.single_source_dijkstra_path_length, {"source": 0, "cutoff": 6}),
         (nx.shortest_path_length, {"target": 0}),

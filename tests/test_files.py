@@ -3,7 +3,7 @@
 import csv
 import gzip
 import os
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 
 import networkx as nx
 import pandas as pd
@@ -65,7 +65,7 @@ def test_a_graph_reads_back_the_same(tmp_path, name, directed):
         "target": AWKWARD[1:] + AWKWARD[1:2],
         "edge_type": ["1", None, *["@knows"] * (n - 2)],
         "weight": [1e-300, 1e21, 0.1 + 0.2, *range(-1, n - 4)],
-        "valid_from": [datetime(2024, 1, 2, 3, 4, 5, 6, timezone.utc), *[None] * (n - 1)],
+        "valid_from": [datetime(2024, 1, 2, 3, 4, 5, 6, UTC), *[None] * (n - 1)],
         "note": ["", None, *AWKWARD[2:]],
         "code": list(map(str, range(n))),
         "count": [None, 2**62, *range(n - 2)],
@@ -184,7 +184,7 @@ def test_matrix_market_agrees_with_scipy(tmp_path, symmetry):
     assert (list(g), g.directed) == (list(range(1, 31)), symmetry != "symmetric")
     assert abs(g.to_scipy() - matrix).max() < 1e-15
     g.write(path)
-    assert abs(scipy.sparse.csr_array(scipy.io.mmread(path)) - matrix).max() < 1e-15
+    assert abs(scipy.io.mmread(path, spmatrix=False) - matrix).max() < 1e-15
 
 
 @pytest.mark.parametrize("directed", [True, False])

@@ -2,7 +2,7 @@
 
 import collections
 import pickle
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import numpy as np
@@ -120,7 +120,7 @@ def test_an_invalid_row_is_named_or_dropped(column, cells):
         ["", "é"],
         [b"\0", b"\xff"],
         [date(1969, 1, 1), date(2020, 2, 2)],
-        [datetime(2020, 1, 1, hour, tzinfo=timezone.utc) for hour in (1, 2)],
+        [datetime(2020, 1, 1, hour, tzinfo=UTC) for hour in (1, 2)],
     ],
 )
 def test_ids_come_back_as_given(ids):

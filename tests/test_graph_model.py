@@ -2,7 +2,7 @@
 
 import pickle
 import statistics
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import networkx as nx
 import pyarrow as pa
@@ -21,7 +21,7 @@ MERGES = {"sum": sum, "min": min, "max": max, "mean": statistics.fmean, "count":
 
 
 def moment(seconds):
-    return datetime.fromtimestamp(seconds, timezone.utc)
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 @st.composite

@@ -4,7 +4,7 @@ import gc
 import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -106,7 +106,7 @@ def test_windows_roll_over_the_events():
         1,
     ]
     start, end = next(g.windows("1d")).interval
-    assert (start, end - start) == (datetime.fromtimestamp(10, timezone.utc), timedelta(days=1))
+    assert (start, end - start) == (datetime.fromtimestamp(10, UTC), timedelta(days=1))
     assert g.at("1970-01-01 09:00:20").edge_count() == 1  # in Tokyo
     assert list(g.at(0).windows("1s")) == []
 

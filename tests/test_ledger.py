@@ -6,7 +6,7 @@ import pickle
 import sys
 import threading
 import time
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ import pytest
 
 import macrame as mc
 
-JAN, FEB, MAR, APR = (datetime(2020, month, 1, tzinfo=timezone.utc) for month in (1, 2, 3, 4))
+JAN, FEB, MAR, APR = (datetime(2020, month, 1, tzinfo=UTC) for month in (1, 2, 3, 4))
 
 
 @pytest.fixture

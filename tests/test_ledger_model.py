@@ -2,7 +2,7 @@
 
 import os
 import random
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pytest
@@ -10,7 +10,7 @@ import pytest
 import macrame as mc
 from ledger_model import ALWAYS, END, FIELDS, Branch, assert_rows, end_at, neighbourhood
 
-EPOCH = datetime(2020, 1, 1, tzinfo=timezone.utc)
+EPOCH = datetime(2020, 1, 1, tzinfo=UTC)
 TIME = pa.timestamp("us", "UTC")
 TYPES = [None, "b", "a"]
 PLACEHOLDER = "placeholder"

@@ -98,7 +98,7 @@ def test_sums_are_exact_or_refused(dtype, data):
     wide = dtype if pa.types.is_decimal(dtype) else pa.float64() if exact is float else wide
     try:
         expected = pa.chunked_array([pa.array(sums, wide)])
-    except (OverflowError, pa.ArrowInvalid):
+    except OverflowError, pa.ArrowInvalid:
         with pytest.raises(mc.NumericOverflowError, match="parent row"):
             link.aggregate(column, "sum")
     else:

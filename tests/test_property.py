@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from pathlib import Path
 
 import networkx as nx
@@ -142,7 +142,7 @@ def first_release(name):
     """Return the graph that a file in property/testdata holds; `name` turns numbers into ids."""
     g = mc.PropertyGraph(incoming=name is int)
     noon = datetime(2020, 1, 2, 12)
-    times = {"local": noon, "utc": noon.replace(tzinfo=timezone.utc), "day": noon.date()}
+    times = {"local": noon, "utc": noon.replace(tzinfo=UTC), "day": noon.date()}
     g.put_node(name(-7), {"plain": [None, True, -1, 2**64 - 1, 0.5, "é", b"\xff"], "at": times})
     for n in range(6):
         g.link(name(n), name(n // 2), "AB"[n % 2], {"n": n} if n < 5 else None)

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import macrame as mc
 
-UTC = dt.timezone.utc
+UTC = dt.UTC
 
 scalars = st.one_of(
     st.none(),

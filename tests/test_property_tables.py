@@ -10,7 +10,7 @@ import pytest
 
 import macrame as mc
 
-UTC = dt.timezone.utc
+UTC = dt.UTC
 
 ROUTES = {
     "from": ["b", "a", "a", "c"],

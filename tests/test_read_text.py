@@ -1,7 +1,7 @@
 """Delimited text as people save it gives the clean file's graph, or a message with the cause."""
 
 import gzip
-from datetime import date, datetime, timezone
+from datetime import UTC, date, datetime
 
 import pyarrow as pa
 import pytest
@@ -201,7 +201,7 @@ def test_bytes_that_are_not_text_far_below_the_top(read):
 )
 def test_spellings_of_a_time(read, spelled):
     g = read(f"src,dst,Valid From\n1,2,{spelled}\n")
-    assert rows(g) == [(1, 2, datetime(2024, 1, 31, 14, 5, tzinfo=timezone.utc), None)]
+    assert rows(g) == [(1, 2, datetime(2024, 1, 31, 14, 5, tzinfo=UTC), None)]
 
 
 def test_day_and_month_are_never_guessed(read):

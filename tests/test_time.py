@@ -1,6 +1,6 @@
 """One time and a column of times are read by the same rules."""
 
-from datetime import date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import macrame as mc
 from macrame._time import as_datetime, duration, instant, instants
 
-SEVEN = datetime(2026, 7, 1, 7, tzinfo=timezone.utc)
+SEVEN = datetime(2026, 7, 1, 7, tzinfo=UTC)
 
 
 def both_ways(value, **options):
@@ -61,7 +61,7 @@ def test_time_is_floored():
     st.sampled_from(["Europe/Berlin", "Australia/Lord_Howe", "America/Sao_Paulo"]),
 )
 def test_zones_agree_with_zoneinfo(wall, tz):
-    readings = {wall.replace(tzinfo=ZoneInfo(tz), fold=f).astimezone(timezone.utc) for f in (0, 1)}
+    readings = {wall.replace(tzinfo=ZoneInfo(tz), fold=f).astimezone(UTC) for f in (0, 1)}
     if len(readings) == 1:
         assert {both_ways(wall, tz=tz)} == {both_ways(wall.isoformat(), tz=tz)} == readings
 

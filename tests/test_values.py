@@ -120,7 +120,7 @@ def test_kinds():
         pa.array([3, 2**64 - 1], pa.uint64()),
         pa.array([b"\x00", b"\xff"]),
         pa.array([dt.date(2020, 1, 1), dt.date(2021, 1, 1)]),
-        pa.array([dt.datetime(year, 1, 1, tzinfo=dt.timezone.utc) for year in (2020, 2021)]),
+        pa.array([dt.datetime(year, 1, 1, tzinfo=dt.UTC) for year in (2020, 2021)]),
     ],
 )
 def test_ids_of_every_kind_find_their_values(ids):

@@ -22,7 +22,7 @@ jobs:
           go-version-file: go.mod
       # Go's toolchain is statically linked, so the runner's works in the Linux container.
       - run: echo "HOST_GOROOT=$(go env GOROOT)" >> "$GITHUB_ENV"
-      - uses: pypa/cibuildwheel@v3.1.4
+      - uses: pypa/cibuildwheel@v4.4.0
         env:
           CIBW_ENVIRONMENT_LINUX: PATH=/host${{ env.HOST_GOROOT }}/bin:$PATH
       - uses: actions/upload-artifact@v4

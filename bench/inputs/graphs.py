@@ -1,7 +1,5 @@
 """The graphs that the suites share, and each library's form of them."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Callable
@@ -11,6 +9,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import igraph
+lazy import networkit
+lazy import networkx
+lazy import rustworkx
+lazy from scipy.sparse import csr_array
 
 import macrame as mc
 from bench.harness import CACHE
@@ -56,8 +59,6 @@ class Graph:
 
     def scipy(self, weighted: bool = True) -> Any:
         """Return a CSR array with 32-bit indices, symmetric if the graph is undirected."""
-        from scipy.sparse import csr_array
-
         values = self.weight if weighted else np.ones(len(self.source))
         rows, columns = self.source.astype(np.int32), self.target.astype(np.int32)
         if not self.directed:
@@ -69,8 +70,6 @@ class Graph:
         return csr_array((values, (rows, columns)), shape=(self.nodes, self.nodes))
 
     def igraph(self, weighted: bool = True) -> Any:
-        import igraph
-
         ends = np.column_stack([self.source, self.target])
         graph = igraph.Graph(n=self.nodes, edges=ends, directed=self.directed)
         if weighted:
@@ -78,8 +77,6 @@ class Graph:
         return graph
 
     def networkit(self, weighted: bool = True) -> Any:
-        import networkit
-
         ends = (self.source.view(np.uint64), self.target.view(np.uint64))
         graph = networkit.Graph(self.nodes, weighted=weighted, directed=self.directed)
         graph.addEdges((self.weight, ends) if weighted else ends)
@@ -87,8 +84,6 @@ class Graph:
 
     def rustworkx(self, weighted: bool = True) -> Any:
         """Return a graph whose edge payload is the weight, or None."""
-        import rustworkx
-
         graph = rustworkx.PyDiGraph() if self.directed else rustworkx.PyGraph()
         graph.add_nodes_from(range(self.nodes))
         if weighted:
@@ -98,8 +93,6 @@ class Graph:
         return graph
 
     def networkx(self, weighted: bool = True) -> Any:
-        import networkx
-
         graph = networkx.DiGraph() if self.directed else networkx.Graph()
         graph.add_nodes_from(range(self.nodes))
         add = graph.add_weighted_edges_from if weighted else graph.add_edges_from

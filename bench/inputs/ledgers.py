@@ -1,7 +1,5 @@
 """Edges with a start in time, the files that hold them, and the ledger's peers."""
 
-from __future__ import annotations
-
 import atexit
 import functools
 import json
@@ -17,6 +15,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import ladybug
+lazy import pyarrow.parquet as pq
 
 import macrame as mc
 from bench.harness import CACHE, SelfTimed
@@ -77,7 +77,6 @@ def _generate(count: int, ids: str) -> pa.Table:
 
 def parquet_files(count: int, ids: str) -> tuple[Path, Path]:
     """Return the files of the nodes and of the edges."""
-    import pyarrow.parquet as pq
 
     def nodes(path: Path) -> None:
         pq.write_table(pa.table({"id": _named(np.arange(count // DEGREE), ids)}), path)
@@ -89,8 +88,6 @@ def parquet_files(count: int, ids: str) -> tuple[Path, Path]:
 
 
 def edges(count: int, ids: str) -> pa.Table:
-    import pyarrow.parquet as pq
-
     return pq.read_table(parquet_files(count, ids)[1]).combine_chunks()
 
 
@@ -147,8 +144,6 @@ class Ladybug:
     """A Ladybug database of the same edges."""
 
     def __init__(self, count: int, ids: str) -> None:
-        import ladybug
-
         files = parquet_files(count, ids)
         path = cached(f"{count}-{ids}.ladybug", lambda path: self.load(path, *files, ids))
         self.connection = ladybug.Connection(ladybug.Database(str(path), read_only=True))
@@ -156,8 +151,6 @@ class Ladybug:
     @staticmethod
     def load(path: Path, nodes: Path, edges: Path, ids: str) -> int:
         """COPY from Parquet, which takes it as long as from a table in memory."""
-        import ladybug
-
         db = ladybug.Database(str(path))
         connection = ladybug.Connection(db)
         key = "INT64" if ids == "integer" else "STRING"

@@ -1,7 +1,5 @@
 """Rows over several graphs, for the suites of paths, components and centrality."""
 
-from __future__ import annotations
-
 import functools
 import sys
 from collections.abc import Callable

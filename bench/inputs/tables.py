@@ -4,8 +4,6 @@ Every pair is a child with the columns `key` and `amount` and a parent with `key
 payload, as pyarrow tables of one chunk. `as_pandas` and `as_polars` convert them.
 """
 
-from __future__ import annotations
-
 import shutil
 import subprocess
 import sys
@@ -18,6 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import polars as pl
+lazy import pyarrow.parquet as pq
 
 from bench.harness import CACHE
 
@@ -61,8 +61,6 @@ def tpch(table: str, scale: int = 1) -> pa.Table:
 
 def _tpch_part(table: str, scale: int, part: int) -> pa.Table:
     """Generate one of `scale` parts, so that the unused columns never fill the disk."""
-    import pyarrow.parquet as pq
-
     program = shutil.which("tpchgen-cli") or Path(sys.executable).with_name("tpchgen-cli")
     options = [f"--scale-factor={scale}", f"--tables={table}", f"--parts={scale}", f"--part={part}"]
     with tempfile.TemporaryDirectory(dir=CACHE) as folder:
@@ -156,6 +154,4 @@ def as_pandas(table: pa.Table) -> Any:
 
 
 def as_polars(table: pa.Table) -> Any:
-    import polars as pl
-
     return pl.from_arrow(table, rechunk=False)

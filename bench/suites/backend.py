@@ -1,9 +1,9 @@
 """NetworkX's functions on its own graphs, with the backend and without. Conversion is timed."""
 
-from __future__ import annotations
-
 import functools
 from typing import Any
+
+lazy import networkx as nx
 
 from bench.harness import Contender, case
 from bench.inputs import graphs
@@ -22,8 +22,6 @@ def _uncached() -> Any:
 def _row(name: str, function: str, *arguments: Any, **options: Any) -> None:
     @case(f"networkx/{name}, 60K edges", goal=None)
     def contenders() -> dict[str, Contender]:
-        import networkx as nx
-
         def run(backend: str, graph: Any) -> Any:
             return getattr(nx, function)(graph, *arguments, **options, backend=backend)
 

@@ -1,8 +1,8 @@
 """Betweenness and closeness."""
 
-from __future__ import annotations
-
 import numpy as np
+lazy import rustworkx
+lazy from networkit import centrality, graphtools
 
 import macrame as mc
 from bench.harness import Contender
@@ -15,9 +15,6 @@ def scores(values: mc.NodeValues) -> np.ndarray:
 
 
 def betweenness_row(forms: Forms, weighted: bool) -> Row:
-    import rustworkx
-    from networkit import centrality
-
     g, other, third = forms.macrame(), forms.networkit(weighted), forms.igraph()
     both_ways = 1 if g.directed else 2
     row = {
@@ -68,9 +65,6 @@ def sampled_betweenness(forms: Forms) -> Row:
 
 
 def closeness_row(forms: Forms, weighted: bool) -> Row:
-    import rustworkx
-    from networkit import centrality, graphtools
-
     g, other = forms.macrame(), forms.networkit(weighted)
     other = graphtools.transpose(other) if g.directed else other  # it measures outward
     variant = centrality.ClosenessVariant.GENERALIZED

@@ -1,11 +1,13 @@
 """Components, order, cycles and spanning forests."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 
 import numpy as np
+lazy import igraph
+lazy import rustworkx
+lazy from networkit import components, graph, graphtools
+lazy from scipy.sparse import csgraph
 
 import macrame as mc
 from bench.harness import Contender
@@ -28,9 +30,6 @@ def labels_of_groups(groups: Any) -> np.ndarray:
 
 
 def component_row(forms: Forms, mode: str) -> Row:
-    from networkit import components
-    from scipy.sparse import csgraph
-
     g, matrix, other, strong = forms.macrame(), forms.scipy(), forms.networkit(), mode == "strong"
     kind = (
         components.StronglyConnectedComponents if strong else components.WeaklyConnectedComponents
@@ -45,9 +44,6 @@ def component_row(forms: Forms, mode: str) -> Row:
         ),
     }
     if forms.all_peers:
-        import igraph
-        import rustworkx
-
         third, rust = forms.igraph(), forms.rustworkx()
         find = getattr(rustworkx, f"{mode}ly_connected_components")
         # igraph remembers that a graph is connected, so each run gets a copy never asked.
@@ -69,8 +65,6 @@ def wcc(forms: Forms) -> Row:
 
 
 def from_frame(forms: Forms, method: str, mode: str) -> Row:
-    from scipy.sparse import csgraph
-
     graph = forms.graph
     return {
         "macrame": Contender(lambda: getattr(graph.macrame(False), method)(), labels),
@@ -102,9 +96,6 @@ def acyclic(forms: Forms) -> Forms:
 
 @rows("components/topological-sort", "slashdot", "bremen")
 def topological_sort(forms: Forms) -> Row:
-    import rustworkx
-    from networkit import graphtools
-
     forms = acyclic(forms)
     g, other, third, rust = forms.macrame(), forms.networkit(), forms.igraph(), forms.rustworkx()
 
@@ -122,8 +113,6 @@ def topological_sort(forms: Forms) -> Row:
 
 @rows("components/no-cycle", "slashdot", "bremen")
 def no_cycle(forms: Forms) -> Row:
-    import rustworkx
-
     forms = acyclic(forms)
     g, other, rust = forms.macrame(), forms.igraph(), forms.rustworkx()
     return {
@@ -136,9 +125,6 @@ def no_cycle(forms: Forms) -> Row:
 
 @rows("components/spanning-forest", "social", "road", "bremen", "facebook")
 def spanning_forest(forms: Forms) -> Row:
-    from networkit import graph
-    from scipy.sparse import csgraph
-
     forms = Forms(forms.graph.undirected())
     g, other = forms.macrame(), forms.networkit()
     matrix = dataclasses.replace(forms.graph, directed=True).scipy()  # each edge once

@@ -1,12 +1,14 @@
 """A partitioned join on a cluster of two processes, beside Dask's own merge."""
 
-from __future__ import annotations
-
 import weakref
 from typing import Any
 
+lazy import dask.dataframe as dd
+lazy from distributed import Client, wait
+
 from bench.harness import Contender, case
 from bench.inputs import tables
+lazy import macrame.dask
 
 
 def _total(joined: Any) -> float:
@@ -15,11 +17,6 @@ def _total(joined: Any) -> float:
 
 @case("join/Dask, 23-byte string key", goal=None, large=True)
 def partitioned() -> dict[str, Contender]:
-    import dask.dataframe as dd
-    from distributed import Client, wait
-
-    import macrame.dask
-
     client = Client(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None)
     child, parent = map(tables.as_pandas, tables.strings(3_000_000))
     left = dd.from_pandas(child, npartitions=8).persist()

@@ -1,7 +1,5 @@
 """Reading a file into a graph, against pyarrow's reader followed by `from_edges`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path

@@ -3,8 +3,6 @@
 Peers are spared the work of numbering ids that are already 0..n-1, which macrame still does.
 """
 
-from __future__ import annotations
-
 import functools
 import importlib
 from collections.abc import Callable
@@ -12,6 +10,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas
+lazy import polars
+lazy from scipy.sparse import csr_array
 
 import macrame as mc
 from bench.harness import Contender, case
@@ -23,8 +24,6 @@ ENDS = ("source", "target")
 
 def in_library(table: pa.Table, library: str) -> Any:
     if library == "polars":
-        import polars
-
         return polars.from_arrow(table)
     return table.to_pandas() if library == "pandas" else table
 
@@ -60,8 +59,6 @@ def by_pyarrow(frame: Any) -> tuple[int, np.ndarray, np.ndarray]:
 
 
 def by_pandas(frame: Any) -> tuple[int, np.ndarray, np.ndarray]:
-    import pandas
-
     codes, ids = pandas.factorize(np.concatenate([frame[end].to_numpy() for end in ENDS]))
     return len(ids), codes[: len(frame)], codes[len(frame) :]
 
@@ -80,8 +77,6 @@ def ours(frame: Any) -> Contender:
 
 
 def scipy(frame: Any, number: Callable[[Any], Any] = numbered) -> Contender:
-    from scipy.sparse import csr_array
-
     def build() -> Any:
         n, source, target = number(frame)
         return csr_array((frame["weight"].to_numpy(), (source, target)), shape=(n, n))

@@ -1,13 +1,14 @@
 """Views, accessors and files of a graph that is already built."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import networkit
+lazy import polars as pl
+lazy from scipy.sparse import csr_array, load_npz, save_npz
 
 import macrame as mc
 from bench.harness import CACHE, Contender, case
@@ -29,8 +30,6 @@ def networkit_size(g: Any) -> tuple[int, float]:
 
 
 def induced(count: int) -> dict[str, Contender]:
-    import networkit
-
     graph = graphs.social()
     ids = np.sort(np.random.default_rng(5).permutation(graph.nodes)[:count])
     matrix, kit, listed = graph.scipy(), graph.networkit(), ids.tolist()
@@ -67,9 +66,6 @@ def filtered() -> dict[str, Contender]:
 
 @case("view/20 windows")
 def windows() -> dict[str, Contender]:
-    import polars as pl
-    from scipy.sparse import csr_array
-
     graph = graphs.social()
     table = graph.table().append_column("t", pa.array(np.arange(len(graph.source)) * 7919 % 2000))
     frame = pl.from_arrow(table)
@@ -90,8 +86,6 @@ def windows() -> dict[str, Contender]:
 
 @case("view/simplify")
 def simplified() -> dict[str, Contender]:
-    from scipy.sparse import csr_array
-
     source, target = graphs.rmat_ends(18, 4_000_000)
     source, target = source[source != target], target[source != target]
     table = pa.table({"source": source, "target": target, "weight": np.linspace(1, 2, len(source))})
@@ -193,8 +187,6 @@ def edge_table() -> dict[str, Contender]:
 
 def saving() -> dict[str, Contender]:
     """Only macrame waits until the file is on the disk."""
-    from scipy.sparse import load_npz, save_npz
-
     graph, ours, theirs = graphs.social(), CACHE / "saved.graph", CACHE / "saved.npz"
     g, matrix = graph.macrame(), graph.scipy()
     return {
@@ -211,8 +203,6 @@ case("graph/save", goal=None)(saving)
 
 @case("graph/load")
 def load() -> dict[str, Contender]:
-    from scipy.sparse import load_npz
-
     for contender in saving().values():
         contender.run()
     return {

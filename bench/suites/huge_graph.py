@@ -1,7 +1,5 @@
 """100M edges, for time and peak memory alone. Each algorithm gets a freshly built graph."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

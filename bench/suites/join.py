@@ -1,13 +1,12 @@
 """One-shot joins: nothing is built beforehand, and each library works on its own frames."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import duckdb
 
 import macrame as mc
 from bench.harness import Contender, case
@@ -36,8 +35,6 @@ def digest(result: Any, payload: list[str]) -> tuple[float, ...]:
 
 def contenders(pair: Pair, how: str = "left", calls: int = 1) -> dict[str, Contender]:
     """Peers may return the rows in any order, which macrame does not."""
-    import duckdb
-
     child, parent = pair
     on = [name for name in parent.column_names if name.startswith("key")]
     filters = how in ("semi", "anti")

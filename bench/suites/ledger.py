@@ -1,7 +1,5 @@
 """The ledger against Ladybug, macrame-db, bare SQLite and Parquet."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import sqlite3
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 import macrame as mc
 from bench.harness import Contender, SelfTimed, case
@@ -194,8 +193,6 @@ def open_large() -> dict[str, Contender]:
 
 
 def whole_graph(size: str, ids: str) -> dict[str, Contender]:
-    import pyarrow.parquet as pq
-
     path, edges = (
         ledgers.database(SIZES[size], ids).path,
         ledgers.parquet_files(SIZES[size], ids)[1],

@@ -4,8 +4,6 @@ Unless a row says otherwise, each of our runs gets a link of its own, so nothing
 earlier run built is reused.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,6 +11,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import duckdb
+lazy import pandas as pd
+lazy import polars as pl
 
 import macrame as mc
 from bench.harness import Contender, case
@@ -37,8 +38,6 @@ def ours(
 
 def database_of(**named: pa.Table) -> Any:
     """Return a DuckDB database with copies of the tables in its own storage."""
-    import duckdb
-
     database = duckdb.connect()
     for name, table in named.items():
         database.from_arrow(table).create(name)
@@ -47,8 +46,6 @@ def database_of(**named: pa.Table) -> Any:
 
 def from_keys(pair: Pair) -> Contenders:
     """Peers find the parent row of each child."""
-    import pandas as pd
-
     child, parent = (table["key"] for table in pair)
     polars_child, polars_parent = (as_polars(table.select(["key"])) for table in pair)
     pandas_child, pandas_parent = (keys.to_pandas() for keys in (child, parent))
@@ -99,8 +96,6 @@ def take_against_an_index(pair: Pair) -> Contenders:
 
 def children_of(pair: Pair, share: float = 0.01) -> Contenders:
     """Peers are handed the keys of the chosen parents, and find their children's rows."""
-    import polars as pl
-
     mask = pa.array(np.random.default_rng(1).random(pair.parent.num_rows) < share)
     child, chosen = pair.child.select(["key"]), pair.parent.select(["key"]).filter(mask)
     numbered, polars_chosen = as_polars(child).with_row_index(), as_polars(chosen)
@@ -144,8 +139,6 @@ def parents_of(pair: Pair, share: float = 0.1) -> Contenders:
 
 def aggregate(pair: Pair, how: str = "sum") -> Contenders:
     """Peers group by the key, in any order; Polars is told if it is sorted."""
-    import polars as pl
-
     child, link = pair.child, link_of(pair)
     pandas_child, polars_child = as_pandas(child), as_polars(child)
     if polars_child["key"].is_sorted():

@@ -1,14 +1,17 @@
 """Distances from a source, and paths between nodes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
+lazy import networkx
+lazy import rustworkx
+lazy from networkit import distance
+lazy from scipy.sparse import csgraph
 
 import macrame as mc
 from bench.harness import Contender, case
 from bench.inputs.path_graphs import Forms, Row, dense, rows
+lazy from bench.inputs.graphs import Graph
 
 UNREACHED = 1e300
 
@@ -20,8 +23,6 @@ def finite(distances: Any) -> np.ndarray:
 
 
 def networkit_search(forms: Forms, weighted: bool) -> Contender:
-    from networkit import distance
-
     graph, search = forms.networkit(weighted), distance.Dijkstra if weighted else distance.BFS
     return Contender(
         lambda: search(graph, forms.source, storePaths=False).run(),
@@ -31,8 +32,6 @@ def networkit_search(forms: Forms, weighted: bool) -> Contender:
 
 @rows("paths/dijkstra", "social", "road", "slashdot", "bremen", "facebook", "tiny")
 def dijkstra(forms: Forms) -> Row:
-    from scipy.sparse import csgraph
-
     g, matrix, source = forms.macrame(), forms.scipy(), forms.source
     row = {
         "macrame": Contender(lambda: g.dijkstra(source), lambda found: dense(found, len(g))),
@@ -40,8 +39,6 @@ def dijkstra(forms: Forms) -> Row:
         "networkit": networkit_search(forms, weighted=True),
     }
     if forms.all_peers:
-        import rustworkx
-
         other, rust = forms.igraph(), forms.rustworkx()
         row["igraph"] = Contender(lambda: other.distances(source, weights="weight")[0])
         row["rustworkx"] = Contender(
@@ -59,8 +56,6 @@ def spread(found: Any, source: int, nodes: int) -> np.ndarray:
 
 @rows("paths/bfs", "social", "road", "slashdot", "bremen", "facebook", "tiny")
 def bfs(forms: Forms) -> Row:
-    from scipy.sparse import csgraph
-
     g, matrix, source = forms.macrame(), forms.scipy(), forms.source
 
     def depths(order_and_parents: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
@@ -84,8 +79,6 @@ def bfs(forms: Forms) -> Row:
 
 @rows("paths/nearest-of-100", "social", "road")
 def nearest(forms: Forms) -> Row:
-    from scipy.sparse import csgraph
-
     g, matrix, sources = forms.macrame(), forms.scipy(), forms.sample(100)
 
     def ours(found: mc.NodeValues) -> tuple[np.ndarray, ...]:
@@ -104,8 +97,6 @@ def nearest(forms: Forms) -> Row:
 
 @rows("paths/frame-to-dijkstra", "social", "road")
 def frame_to_dijkstra(forms: Forms) -> Row:
-    from scipy.sparse import csgraph
-
     graph, source = forms.graph, forms.source
     return {
         "macrame": Contender(
@@ -124,7 +115,6 @@ def our_paths(g: mc.Subgraph, pairs: list[tuple[int, int]], weight: bool) -> Con
 
 def pair_row(forms: Forms, pairs: list[tuple[int, int]]) -> Row:
     """Each contender finds the nodes of a path for each pair, and answers with the costs."""
-    from networkit import distance
 
     def networkit(search: Any) -> list[tuple[float, Any]]:
         found = []
@@ -181,11 +171,6 @@ def five_blocks(forms: Forms) -> Row:
 
 @case("paths/astar-grid")
 def astar() -> Row:
-    import networkx
-    import rustworkx
-
-    from bench.inputs.graphs import Graph
-
     side, random = 300, np.random.default_rng(3)
     ids = np.arange(side * side).reshape(side, side)
     near, far = np.r_[ids[:, :-1].flat, ids[:-1].flat], np.r_[ids[:, 1:].flat, ids[1:].flat]
@@ -209,9 +194,6 @@ def astar() -> Row:
 
 @rows("paths/distances-50x50", "wiki-vote", "bremen")
 def distances(forms: Forms) -> Row:
-    from networkit import distance
-    from scipy.sparse import csgraph
-
     g, matrix, other = forms.macrame(), forms.scipy(), forms.networkit()
     sources, targets = forms.sample(100).reshape(2, 50).tolist()
     return {

@@ -4,14 +4,15 @@ Graphs have ten edges a node, placed at random, and one float behind each edge a
 ids are 0..n-1, which rustworkx takes as they are; for string ids it gets a dict to look them up.
 """
 
-from __future__ import annotations
-
 import functools
 import gc
 import pickle
 from dataclasses import dataclass
 
 import numpy as np
+lazy import networkx as nx
+lazy import pandas as pd
+lazy import rustworkx as rx
 
 import macrame as mc
 from bench.harness import Contender, SelfTimed, case, run_once
@@ -41,8 +42,6 @@ class Shape:
 
 @functools.lru_cache(1)
 def frame(shape):
-    import pandas as pd
-
     rng = np.random.default_rng(0)
     ends = rng.integers(shape.nodes, size=(2, shape.edges))
     ends[0, rng.permutation(shape.edges)[: shape.nodes]] = np.arange(shape.nodes)
@@ -62,8 +61,6 @@ def load_macrame(edges):
 
 
 def load_networkx(edges):
-    import networkx as nx
-
     g = nx.MultiDiGraph()
     g.add_weighted_edges_from(rows(edges))
     return g
@@ -71,9 +68,6 @@ def load_networkx(edges):
 
 def load_rustworkx(edges):
     """Return the graph, each node's id, and each id's node; the last two only for strings."""
-    import pandas as pd
-    import rustworkx as rx
-
     g, names, numbers = rx.PyDiGraph(), None, None
     if edges["source"].dtype.kind != "i":
         codes, distinct = pd.factorize(pd.concat([edges["source"], edges["target"]]))
@@ -286,8 +280,6 @@ def find(shape):
 
 
 def edge_table(shape):
-    import pandas as pd
-
     def rustworkx(built):
         listed = [(u, v, doc["weight"]) for u, v, doc in built[0].weighted_edge_list()]
         return pd.DataFrame(listed, columns=["source", "target", "weight"])
@@ -320,8 +312,6 @@ def link_all(shape):
         return g
 
     def rustworkx():
-        import rustworkx as rx
-
         g = rx.PyDiGraph()
         g.add_nodes_from(range(shape.nodes))
         for u, v, w in edges:

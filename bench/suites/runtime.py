@@ -1,7 +1,5 @@
 """What every call pays: the import, and the wait between Ctrl-C and `KeyboardInterrupt`."""
 
-from __future__ import annotations
-
 import compileall
 import os
 import signal

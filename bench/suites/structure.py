@@ -4,14 +4,15 @@ Rows on a built graph leave out every library's building; "from a frame" rows co
 Graphs are unweighted unless the row says otherwise.
 """
 
-from __future__ import annotations
-
 import functools
 import random
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+lazy import networkit
+lazy import rustworkx
+lazy from networkit import community, setSeed
 
 import macrame as mc
 from bench.harness import Contender, case, same
@@ -29,9 +30,6 @@ def _numbers(result: mc.NodeValues) -> np.ndarray:
 
 
 def _pagerank(graph: graphs.Graph, weighted: bool) -> dict[str, Contender]:
-    import networkit
-    import rustworkx
-
     def with_networkit(g: Any) -> Any:
         sinks = networkit.centrality.SinkHandling.DistributeSinks
         ranks = networkit.centrality.PageRank(g, DAMPING, TOLERANCE, distributeSinks=sinks)
@@ -81,8 +79,6 @@ def _communities(
     method: str, graph: graphs.Graph, weighted: bool, seeds: int = 1
 ) -> dict[str, Contender]:
     """The answer is the mean modularity of `seeds` runs."""
-    from networkit import community, setSeed
-
     weights = "weight" if weighted else None
     in_networkit, in_igraph = {
         "louvain": (community.PLM, lambda g: g.community_multilevel(weights)),
@@ -116,8 +112,6 @@ def _as_good(ours: float, theirs: float) -> bool:
 
 
 def _modularity(graph: graphs.Graph, weighted: bool) -> dict[str, Contender]:
-    import networkit
-
     found = graph.macrame(weighted).louvain()
     labels = _numbers(found).tolist()
     theirs = networkit.Partition(graph.nodes, labels)
@@ -129,9 +123,6 @@ def _modularity(graph: graphs.Graph, weighted: bool) -> dict[str, Contender]:
 
 
 def _cores(graph: graphs.Graph, _: bool) -> dict[str, Contender]:
-    import networkit
-    import rustworkx
-
     return {
         "macrame": Contender(lambda g: g.core_number(), _numbers),
         "networkit": Contender(
@@ -145,8 +136,6 @@ def _cores(graph: graphs.Graph, _: bool) -> dict[str, Contender]:
 
 
 def _k_core(_: graphs.Graph, __: bool, k: int) -> dict[str, Contender]:
-    import networkit
-
     def at_least(cores: list[float]) -> set[int]:
         return set(np.flatnonzero(np.array(cores) >= k).tolist())
 
@@ -161,8 +150,6 @@ def _k_core(_: graphs.Graph, __: bool, k: int) -> dict[str, Contender]:
 
 def _clustering(graph: graphs.Graph, _: bool, counts: bool = False) -> dict[str, Contender]:
     """With `counts` the answer is triangles, which the peers give only as coefficients."""
-    import networkit
-
     degrees = np.bincount(np.r_[graph.source, graph.target])
     scale = degrees * (degrees - 1) / 2 if counts else 1
     return {

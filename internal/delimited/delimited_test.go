@@ -64,7 +64,7 @@ func columnOf(values ...string) *arrow.Chunked {
 
 // A text is an integer exactly if strconv writes that integer as the text.
 func FuzzIntegers(f *testing.F) {
-	for _, text := range strings.Split("|0|-0|00|07|+7|-|1:|1/|1\xb1|12345678|123456789|-9223372036854775808|-9223372036854775809|18446744073709551615|18446744073709551616", "|") {
+	for text := range strings.SplitSeq("|0|-0|00|07|+7|-|1:|1/|1\xb1|12345678|123456789|-9223372036854775808|-9223372036854775809|18446744073709551615|18446744073709551616", "|") {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

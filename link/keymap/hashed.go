@@ -60,7 +60,7 @@ func buildHashed(ctx context.Context, r *reader, keepLast bool) (x *hashed, repe
 // buildSorted keeps ascending numbers without nulls, which need no table to be distinct.
 func buildSorted(ctx context.Context, r *reader) (*hashed, error) {
 	words := mem.Raw[uint64](mem.Of(ctx), r.Len())
-	return &hashed{keyList: keyList{words: words}, sorted: true, arena: mem.Of(ctx)}, r.scan(ctx, func(_ int, b *block) error {
+	return &hashed{words: words, sorted: true, arena: mem.Of(ctx)}, r.scan(ctx, func(_ int, b *block) error {
 		copy(words[b.lo:], b.words)
 		return nil
 	})

@@ -1,7 +1,9 @@
 /* Python objects to ABI values. */
 #include "bridge.h"
 
-#define MAX_DEPTH 16
+#include <stdlib.h>
+
+constexpr int MAX_DEPTH = 16;
 
 /* The Arrow C stream interface, as its specification gives it. */
 struct ArrowArrayStream {
@@ -31,13 +33,12 @@ static loan *new_loan(loan **loans, size_t space) {
 
 void *bridge_borrow(loan **loans, size_t size) {
   loan *l = new_loan(loans, size);
-  return l ? l->space : NULL;
+  return l ? l->space : nullptr;
 }
 
 void bridge_return_loans(loan *l) {
   if (!l) return;
-  PyObject *type, *value, *traceback; /* release callbacks may run Python code */
-  PyErr_Fetch(&type, &value, &traceback);
+  PyObject *pending = PyErr_GetRaisedException(); /* release callbacks may run Python code */
   for (loan *next; l; l = next) {
     next = l->next;
     for (int64_t i = 0; i < l->chunk_count; i++) l->chunks[i].release(&l->chunks[i]);
@@ -46,7 +47,7 @@ void bridge_return_loans(loan *l) {
     free(l->chunks);
     free(l);
   }
-  PyErr_Restore(type, value, traceback);
+  PyErr_SetRaisedException(pending);
 }
 
 static int from_integer(PyObject *object, macrame_value *value) {
@@ -89,7 +90,7 @@ static int from_sequence(PyObject *object, macrame_value *value, loan **loans, i
 static int from_array(PyObject *object, macrame_value *value, loan **loans) {
   PyObject *schema, *array;
   loan *l = new_loan(loans, 0);
-  if (!l || !(l->object = PyObject_CallMethod(object, "__arrow_c_array__", NULL))) return -1;
+  if (!l || !(l->object = PyObject_CallMethod(object, "__arrow_c_array__", nullptr))) return -1;
   if (!PyArg_ParseTuple(l->object, "OO", &schema, &array)) return -1;
   if (!(l->column.schema = PyCapsule_GetPointer(schema, "arrow_schema"))) return -1;
   if (!(l->column.chunks = PyCapsule_GetPointer(array, "arrow_array"))) return -1;
@@ -99,7 +100,7 @@ static int from_array(PyObject *object, macrame_value *value, loan **loans) {
 
 static int from_stream(PyObject *object, macrame_value *value, loan **loans) {
   loan *l = new_loan(loans, 0);
-  if (!l || !(l->object = PyObject_CallMethod(object, "__arrow_c_stream__", NULL))) return -1;
+  if (!l || !(l->object = PyObject_CallMethod(object, "__arrow_c_stream__", nullptr))) return -1;
   struct ArrowArrayStream *stream = PyCapsule_GetPointer(l->object, "arrow_array_stream");
   if (!stream) return -1;
   int failed = stream->get_schema(stream, &l->schema);
@@ -131,7 +132,7 @@ static int from_other(PyObject *object, macrame_value *value, loan **loans) {
     }
     PyErr_Clear();
   }
-  int is_array = PyObject_HasAttrString(object, "__arrow_c_array__");
+  bool is_array = PyObject_HasAttrString(object, "__arrow_c_array__");
   if (is_array || PyObject_HasAttrString(object, "__arrow_c_stream__")) {
     if (!(is_array ? from_array : from_stream)(object, value, loans)) return 0;
     if (!PyErr_ExceptionMatches(PyExc_ValueError) && !PyErr_ExceptionMatches(PyExc_TypeError)) return -1;

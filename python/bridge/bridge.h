@@ -2,7 +2,6 @@
 #ifndef MACRAME_BRIDGE_H
 #define MACRAME_BRIDGE_H
 
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include "macrame.h"
@@ -16,7 +15,7 @@ extern PyTypeObject *bridge_handle_type;
 /* Python callables, set once by configure. */
 extern PyObject *bridge_make_error, *bridge_import_array;
 
-/* Raises a macrame error and returns -1. Steals message, which may be NULL. */
+/* Raises a macrame error and returns -1. Steals message, which may be nullptr. */
 int bridge_raise(const char *kind, PyObject *message);
 
 /* What converted arguments borrow, kept until the call has ended. */
@@ -31,6 +30,6 @@ PyObject *bridge_from_value(macrame_value *value);
 
 /* Returns whether object is exactly None, a bool, an int64, a float, valid text or
  * bytes, or lists and dicts of these under string keys, as deep as a document may be. */
-PyObject *bridge_is_plain(PyObject *module, PyObject *object);
+PyObject *bridge_is_plain(PyObject *, PyObject *object);
 
 #endif

@@ -15,7 +15,7 @@ static PyObject *to_dict(macrame_value *value) {
   PyObject *dict = PyDict_New();
   for (Py_ssize_t i = 0; dict && i < value->size; i += 2) {
     PyObject *name = bridge_from_value(&value->as.items[i]);
-    PyObject *item = name ? bridge_from_value(&value->as.items[i + 1]) : NULL;
+    PyObject *item = name ? bridge_from_value(&value->as.items[i + 1]) : nullptr;
     if (!item || PyDict_SetItem(dict, name, item)) Py_CLEAR(dict);
     Py_XDECREF(name);
     Py_XDECREF(item);
@@ -27,7 +27,7 @@ static PyObject *to_handle(macrame_value *value) {
   Handle *object = PyObject_New(Handle, bridge_handle_type);
   if (object) {
     object->handle = value->as.handle;
-    value->as.handle = NULL;
+    value->as.handle = nullptr;
   }
   return (PyObject *)object;
 }

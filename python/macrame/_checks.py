@@ -1,18 +1,16 @@
 """Checks of plain arguments, whose errors name the argument."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import math
 import numbers
 import os
 from collections.abc import Collection
-from typing import Any, TypeAlias
+from typing import Any
 
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingDependencyError
 
-PathLike: TypeAlias = "str | os.PathLike[str]"
+type PathLike = str | os.PathLike[str]
 
 MAX_INTEGER = 2**63 - 1
 

@@ -1,10 +1,8 @@
 """Finding the column that plays each role in a table of edges or nodes."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator, Mapping, Sequence, Set
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -20,7 +18,7 @@ from macrame._frames import (
 )
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
-Pick: TypeAlias = "str | int | None"
+type Pick = str | int | None
 """A column's name or position; None finds it by its usual name, and False leaves it out."""
 
 _USUAL_NAMES = {

@@ -1,7 +1,5 @@
 """The HTML that notebooks show. Everything passed in is escaped, so it stays text."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Iterable, Mapping, Sequence
 

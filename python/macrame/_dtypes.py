@@ -1,7 +1,5 @@
 """Arrow's types, grouped by what their values mean."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 
 

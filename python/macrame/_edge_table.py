@@ -1,7 +1,5 @@
 """Users' tables of edges and nodes as checked Arrow columns, one for each role."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math
@@ -9,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame import _columns, _time
 from macrame._columns import Pick
@@ -44,8 +43,6 @@ class EdgeTable(NamedTuple):
         faults = [fault for fault in self._faults() if _any(fault[1])]
         if not faults:
             return self
-        import pyarrow.compute as pc
-
         if invalid != "drop":
             otherwise = ', or pass invalid="drop"' if invalid else ""
             row, role, problem = min((pc.index(bad, True).as_py(), *what) for what, bad in faults)
@@ -75,8 +72,6 @@ class EdgeTable(NamedTuple):
             yield ("weight", "which is no finite weight"), bad_weights(self.weight)
         if self.valid_from is None or self.valid_to is None:
             return
-        import pyarrow.compute as pc
-
         if self.roles.time is not None:
             yield ("time", "which is no time"), self.valid_from.is_null()
         else:
@@ -99,8 +94,6 @@ def _null_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray | None:
 
 def bad_weights(weights: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Return where weights are null, NaN or infinite; None says that none is."""
-    import pyarrow.compute as pc
-
     if not weights.null_count and math.isfinite(pc.sum(weights, min_count=0).as_py()):
         return None
     bad = pc.invert(pc.is_finite(weights)).fill_null(True)
@@ -178,8 +171,6 @@ def unchecked_edge_table(
 
 
 def _just_after(instants: pa.ChunkedArray) -> pa.ChunkedArray:
-    import pyarrow.compute as pc
-
     micros = instants.cast(pa.int64())
     if pc.max(micros).as_py() == _time.LATEST:  # after which no datetime comes
         micros = pc.if_else(pc.equal(micros, _time.LATEST), None, micros)

@@ -1,11 +1,10 @@
 """The to-one join."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
+lazy import pandas as pd
 
 from macrame import _checks, _frames
 from macrame._frames import Column, Table, cells_named, is_index_level
@@ -176,8 +175,6 @@ def _filtered(frame: Table, rows: pa.Array) -> Table:
 
 
 def _index_at(index: Any, rows: pa.Array) -> Any:
-    import pandas as pd
-
     if isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1):
         labels = _frames.adopt_values(call("gather.numbers", rows), index.dtype)
     elif index.dtype == "int64":

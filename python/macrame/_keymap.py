@@ -1,7 +1,5 @@
 """The map from a table's keys to its rows."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pyarrow as pa
@@ -98,7 +96,7 @@ def _build(columns: list[pa.ChunkedArray], duplicates: str) -> Handle:
     except DuplicateKeyError as error:
         try:
             parts = tuple(column[error.rows[0]].as_py() for column in columns)
-        except (ValueError, OverflowError):  # a time that datetime cannot hold stays text
+        except ValueError, OverflowError:  # a time that datetime cannot hold stays text
             raise error from None
         error.key = parts if len(parts) > 1 else parts[0]
         raise

@@ -1,7 +1,5 @@
 """Keys and node ids on their way to the core and back."""
 
-from __future__ import annotations
-
 import datetime
 import numbers
 from collections.abc import Iterable, Iterator
@@ -9,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
+lazy import numpy as np
+lazy import polars as pl
 
 from macrame._frames import (
     Column,
@@ -77,8 +77,6 @@ def _as_stored(data: Column) -> Column:
     """Lend a long Polars categorical's own codes, which its Arrow export would number anew."""
     if not is_instance(data, "polars", "Series") or len(data) < _LONG:
         return data
-    import polars as pl
-
     if data.dtype != pl.Categorical or not hasattr(data.cat, "to"):
         return data
     physical = data.to_physical()
@@ -149,8 +147,6 @@ def _time_in(value: Any) -> tuple[int, int] | None:
     if isinstance(value, datetime.date):
         scalar = pa.scalar(value)
         return scalar.value, _tick(scalar.type)
-    import numpy as np
-
     unit = np.datetime_data(value.dtype)[0]
     unit = unit if unit in _NANOSECONDS else "s"
     rounded = value.astype(f"datetime64[{unit}]")

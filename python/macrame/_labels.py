@@ -4,11 +4,10 @@ pandas assigns a series to a frame by label. A result without the index of the t
 is aligned to would land on the wrong rows of any filtered or sorted frame.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+lazy import pandas as pd
 
 from macrame._frames import Column, Table, is_instance, library_of
 from macrame.errors import FormatError, InvalidTypeError
@@ -58,8 +57,6 @@ def index_for(data: Column | Table, side: Any) -> Any:
 
 
 def _as_table(index: Any) -> pa.Table:
-    import pandas as pd
-
     try:
         return pa.Table.from_pandas(pd.DataFrame(index=index), preserve_index=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:

@@ -6,10 +6,12 @@ these. Columns are borrowed, and arrays come back as ``pyarrow.Array``, neither 
 A long call releases the GIL and stops at Ctrl-C.
 """
 
-from __future__ import annotations
-
 import os
 import sys
+lazy import ctypes
+lazy import shutil
+lazy import tempfile
+lazy import threading
 
 import pyarrow as pa
 
@@ -26,8 +28,6 @@ def _library_path(earlier_loads: int) -> bytes:
     """Return what to load. After a fork that must be a file the loader has not seen."""
     if earlier_loads == 0:
         return os.fsencode(LIBRARY)
-    import shutil
-
     descriptor, path = _private_file(earlier_loads)
     with open(LIBRARY, "rb") as original, open(descriptor, "wb", closefd=False) as copy:
         shutil.copyfileobj(original, copy)
@@ -36,17 +36,12 @@ def _library_path(earlier_loads: int) -> bytes:
 
 def _private_file(generation: int) -> tuple[int, str]:
     if sys.platform == "linux":
-        import ctypes
-
         # Not os.memfd_create, which conda's Python lacks. The dots make the name new
         # even if an ancestor loaded from the same descriptor number.
         close_on_exec = 1
         descriptor = ctypes.CDLL(None).memfd_create(b"libmacrame", close_on_exec)
         return descriptor, f"/proc/self/fd/{'./' * generation}{descriptor}"
     else:
-        import tempfile
-        import threading
-
         descriptor, path = tempfile.mkstemp(suffix=".so")
         threading.Timer(0.5, os.unlink, [path]).start()
         return descriptor, path

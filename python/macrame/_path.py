@@ -1,17 +1,13 @@
 """A walk through a graph, as the path and cycle searches return it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from macrame._display import card
-
-if TYPE_CHECKING:
-    from macrame._graph.base import GraphBase
+lazy from macrame._graph.base import GraphBase
 
 __all__ = ["Path"]
 

@@ -1,7 +1,5 @@
 """The bar that a call shows once it has run for a second."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

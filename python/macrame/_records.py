@@ -1,7 +1,5 @@
 """Attributes as one dict for each node or edge, and as columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any

@@ -1,7 +1,5 @@
 """Settings of the core as a whole."""
 
-from __future__ import annotations
-
 from macrame._checks import integer
 from macrame._native import call
 

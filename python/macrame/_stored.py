@@ -1,15 +1,11 @@
 """Saving, loading and pickling, for every object that the core can take apart."""
 
-from __future__ import annotations
-
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import pyarrow as pa
 
 from macrame._checks import PathLike, file_path
 from macrame._native import Handle, call
-
-_Self = TypeVar("_Self", bound="Stored")
 
 
 def as_byte_array(data: Any) -> pa.Array:
@@ -36,7 +32,7 @@ class Stored:
         return b""
 
     @classmethod
-    def _restore(cls: type[_Self], handle: Handle, attachment: pa.Buffer) -> _Self:
+    def _restore(cls, handle: Handle, attachment: pa.Buffer) -> Self:
         restored = object.__new__(cls)
         restored._handle = handle
         return restored
@@ -46,13 +42,13 @@ class Stored:
         call("stored.save", self._handle, as_byte_array(self._attachment()), file_path(path))
 
     @classmethod
-    def load(cls: type[_Self], path: PathLike) -> _Self:
+    def load(cls, path: PathLike) -> Self:
         """Open a file that `save` wrote."""
         handle, attachment = call("stored.load", cls._KIND, file_path(path))
         return cls._restore(handle, as_buffer(attachment))
 
     @classmethod
-    def _unpickle(cls: type[_Self], data: pa.Buffer) -> _Self:
+    def _unpickle(cls, data: pa.Buffer) -> Self:
         handle, attachment = call("stored.decode", cls._KIND, as_byte_array(data))
         return cls._restore(handle, as_buffer(attachment))
 

@@ -1,7 +1,5 @@
 """Joins of Dask frames that need no shuffle."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from macrame import _checks, _frames

@@ -1,7 +1,5 @@
 """Every error derives from `MacrameError` and from the builtin that fits it."""
 
-from __future__ import annotations
-
 import errno
 from typing import Any
 

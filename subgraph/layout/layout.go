@@ -10,6 +10,7 @@ package layout
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
@@ -92,8 +93,8 @@ func settleComponent(ctx context.Context, parts *partition, c component, out []p
 
 	random := rand.New(rand.NewPCG(seed, uint64(c.size())))
 	var coarser []point
-	for i := len(levels) - 1; i >= 0; i-- {
-		s := newSimulation(scratch, levels[i], forcesFor(finest))
+	for _, level := range slices.Backward(levels) {
+		s := newSimulation(scratch, level, forcesFor(finest))
 		s.scatter(coarser, random)
 		if err := s.run(ctx, meter, s.size()-len(coarser)); err != nil {
 			return err

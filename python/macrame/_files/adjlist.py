@@ -1,7 +1,5 @@
 """Adjacency lists: on each line a node, then the nodes that it points to."""
 
-from __future__ import annotations
-
 import re
 
 import pyarrow as pa

@@ -1,7 +1,5 @@
 """Edge tables in Arrow's IPC formats, the file (Feather) and the stream."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 
 from macrame._files.formats import Contents, Options

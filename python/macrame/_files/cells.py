@@ -1,7 +1,5 @@
 """Columns of text as ids, numbers and attributes."""
 
-from __future__ import annotations
-
 import re
 
 import pyarrow as pa
@@ -95,7 +93,7 @@ def attribute(
         if _NUMERIC_START.match(first) and not all_match(column, r"^[-+]?[\d ]+$"):
             is_code = pc.any(pc.match_substring_regex(column, CODE)).as_py()
             return column if is_code else numbers(column, "", decimal, sep)
-    except (pa.ArrowInvalid, InvalidValueError):
+    except pa.ArrowInvalid, InvalidValueError:
         pass
     return column
 

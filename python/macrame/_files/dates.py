@@ -1,17 +1,14 @@
 """Dates as people spell them, rewritten in ISO 8601."""
 
-from __future__ import annotations
-
 import contextlib
 import re
-from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._files.formats import refusal
 
-_Named: TypeAlias = "list[tuple[str, pa.ChunkedArray]]"
+type _Named = list[tuple[str, pa.ChunkedArray]]
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"((?i:{'|'.join(_MONTHS)}))[a-zA-Z]*\.?"

@@ -1,7 +1,5 @@
 """DIMACS graphs: "p sp n m" and arcs "a u v weight", or "p edge n m" and edges "e u v"."""
 
-from __future__ import annotations
-
 import contextlib
 
 import pyarrow as pa

@@ -1,7 +1,5 @@
 """NetworkX's edge lists: on each line two nodes, then a dict of attributes."""
 
-from __future__ import annotations
-
 import ast
 import re
 from typing import Any
@@ -49,6 +47,6 @@ def read(source: Source, options: Options) -> Contents:
 def _record(text: str | None) -> Any:
     try:
         record = ast.literal_eval(text or "")
-    except (SyntaxError, ValueError, TypeError, RecursionError):
+    except SyntaxError, ValueError, TypeError, RecursionError:
         return None
     return record if isinstance(record, dict) else None

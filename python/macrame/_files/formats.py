@@ -1,7 +1,5 @@
 """What the readers and writers of all formats share."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import os

@@ -1,7 +1,5 @@
 """GML, read by NetworkX's parser."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """GraphML, read as a stream by expat."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 from xml.parsers import expat
 
@@ -195,7 +193,7 @@ def write(graph: Subgraph, sink: pa.NativeFile) -> None:
     sink.write("\n".join([*lines, opening, ""]).encode())
     for domain, table, ends in (("node", nodes, ["id"]), ("edge", edges, ["source", "target"])):
         for batch in markup.batches(table):
-            texts = list(map(_text, batch.columns, batch.column_names))
+            texts = list(map(_text, batch.columns, batch.column_names, strict=False))
             parts = [markup.joined(f' {end}="', texts[i], '"') for i, end in enumerate(ends)]
             data = [
                 markup.joined(f'<data key="{domain[0]}{i}">', texts[i], "</data>")

@@ -1,7 +1,5 @@
 """The type of a file's ids, which text does not show."""
 
-from __future__ import annotations
-
 import re
 from itertools import accumulate
 

@@ -4,8 +4,6 @@ The sizes stand in the format's FlatBuffers tables, whose fields are numbered as
 `File.fbs` and `Message.fbs`.
 """
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple

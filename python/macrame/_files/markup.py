@@ -1,7 +1,5 @@
 """Tables as text for the writers, with users' text kept as text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 
@@ -18,8 +16,6 @@ _ROWS_A_BATCH = 1 << 14
 
 def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Return a column as strings from which its values can be read again."""
-    if pa.types.is_timestamp(column.type) and (column.type.tz or "").startswith(("+", "-")):
-        column = column.cast(pa.timestamp(column.type.unit, "UTC"))  # pyarrow 18 needs a name
     try:
         text = column.cast(pa.string())
     except pa.ArrowException:

@@ -1,7 +1,5 @@
 """Matrix Market's coordinate format. An entry is an edge from its row to its column."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 import pyarrow.compute as pc
 

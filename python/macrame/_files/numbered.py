@@ -1,7 +1,5 @@
 """What the formats share whose nodes are the numbers from 1 to n."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv

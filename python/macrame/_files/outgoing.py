@@ -1,7 +1,5 @@
 """What every format writes of a graph, in a form that reads back the same."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 
 from macrame import _columns

@@ -1,7 +1,5 @@
 """Edge tables in Parquet."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 

@@ -1,7 +1,5 @@
 """What the formats share that list nodes and edges with their properties."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -54,5 +52,5 @@ def attribute_columns(records: Sequence[Mapping[str, Any]], source: Source) -> d
 def _column(values: list[Any]) -> pa.Array:
     try:
         return pa.array(values)
-    except (pa.ArrowException, OverflowError):  # no type is declared, so they may be mixed
+    except pa.ArrowException, OverflowError:  # no type is declared, so they may be mixed
         return pa.array([None if value is None else str(value) for value in values])

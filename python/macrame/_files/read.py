@@ -1,13 +1,11 @@
 """`read_edges`: finds a file's format, and hands its contents to `from_edges`."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
@@ -32,9 +30,7 @@ from macrame._keymap import KeyMap
 from macrame._records import labelled
 from macrame._take import take
 from macrame.errors import FormatError, InvalidValueError, MacrameError, OutOfMemoryError
-
-if TYPE_CHECKING:
-    from macrame._files.source import Source
+lazy from macrame._files.source import Source
 
 _MARKS = {
     "parquet": rb"PAR1\x15",
@@ -139,8 +135,6 @@ def _open(
     path: str, format: str | None, encoding: str, max_bytes: int | None
 ) -> tuple[Source, str]:
     """Return the file's contents and their format."""
-    from macrame._files.source import Source  # which loads pyarrow.compute
-
     source = Source(path, max_bytes)
     start = source.head(64)
     if start.startswith(b"MACRAME\0"):

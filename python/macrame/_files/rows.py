@@ -1,7 +1,5 @@
 """Rows of delimited text: the first few as Python values, and all of them through pyarrow."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import re

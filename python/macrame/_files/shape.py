@@ -1,7 +1,5 @@
 """Finds how a table is written: its separator, its header and where its rows begin."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """A file's bytes, decompressed and decoded, within a bound."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import re
@@ -96,7 +94,7 @@ class Source:
             sink.write(str(self.read(), encoding).encode())
         except UnicodeError:
             raise not_text(encoding) from None
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise InvalidValueError(f"encoding {encoding!r} is not a text encoding") from None
         self._hold(sink)
 

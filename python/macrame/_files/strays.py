@@ -1,7 +1,5 @@
 """Refuses lines that fit a table of edges but are none: headers, totals, notes and the like."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Reads edge tables in delimited text: CSV, TSV, SNAP and KONECT."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Writes edge tables as delimited text that `table` reads back."""
 
-from __future__ import annotations
-
 import re
 
 import pyarrow as pa
@@ -32,7 +30,7 @@ def write(graph: Subgraph, sink: pa.NativeFile, format: str) -> None:
         )
     sink.write(f"{opening}{sep.join(map(_name, edges.column_names))}\n".encode())
     for batch in markup.batches(edges):
-        fields = list(map(_field, batch.columns, batch.column_names))
+        fields = list(map(_field, batch.columns, batch.column_names, strict=False))
         markup.write_lines(sink, pc.binary_join_element_wise(*fields, sep, null_handling="replace"))
 
 

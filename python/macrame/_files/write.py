@@ -1,7 +1,5 @@
 """`Subgraph.write`: picks the format, and replaces the file in one step."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import os

@@ -1,21 +1,19 @@
 """What kind of column or table an object is, told without importing any library."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import pyarrow as pa
 
-Column: TypeAlias = Any
+type Column = Any
 """A pyarrow array, a pandas or Polars series, a NumPy array or a list."""
 
-Table: TypeAlias = Any
+type Table = Any
 """A pandas, Polars or pyarrow frame, anything with `__arrow_c_stream__`, or a dict of columns."""
 
-Library: TypeAlias = Literal["pandas", "polars", "pyarrow"]
+type Library = Literal["pandas", "polars", "pyarrow"]
 
 _class_of: Any = type  # mypy does not take a class for hashable
 

@@ -1,7 +1,5 @@
 """Copies of the columns that an object keeps, where their memory might change."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 
 from macrame._frames.kinds import is_view

@@ -1,11 +1,10 @@
 """Users' columns and tables as Arrow, borrowing their memory where possible."""
 
-from __future__ import annotations
-
 from collections.abc import Set
 from typing import Any
 
 import pyarrow as pa
+lazy import polars as pl
 
 from macrame._frames.kinds import Column, Table, is_instance, is_table, library_of
 from macrame._frames.values import CONVERSION_ERRORS, from_values
@@ -43,8 +42,6 @@ def as_column(
 
 
 def _from_polars(series: Any) -> pa.ChunkedArray:
-    import polars as pl
-
     kind = type(series.dtype).__name__
     if kind == "Object":
         return from_values(series.to_list())
@@ -76,7 +73,7 @@ def as_frame(data: Table, name: str = "the table") -> Table:
     if hasattr(data, "__arrow_c_stream__"):
         try:
             return pa.table(data)
-        except (MacrameError, MemoryError):
+        except MacrameError, MemoryError:
             raise
         except CONVERSION_ERRORS as error:
             raise InvalidTypeError(f"{name} cannot be read as a table: {error}") from None

@@ -1,13 +1,14 @@
 """Arrow results in the caller's library."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
+lazy import numpy as np
+lazy import pandas as pd
+lazy import polars as pl
 
 from macrame._frames.kinds import Column, Table, is_instance, is_table, library_of, without_views
 from macrame._frames.reading import as_column, as_frame, labels_of
@@ -29,15 +30,11 @@ class _Lent:
 
 def adopt_values(array: pa.Array, dtype: Any) -> Any:
     """Return a fresh fixed-width result, which nothing else uses, as a writable NumPy array."""
-    import numpy as np
-
     return np.asarray(_Lent(array, dtype)) if len(array) else np.empty(0, dtype)
 
 
 def null_mask(array: pa.Array) -> Any:
     """Return a new NumPy mask that is true where a flat array is null."""
-    import numpy as np
-
     if array.null_count == 0:
         return np.zeros(len(array), bool)
     nulls = np.invert(np.frombuffer(array.buffers()[0], np.uint8))
@@ -47,8 +44,6 @@ def null_mask(array: pa.Array) -> Any:
 
 def masked(values: Any, mask: Any) -> Any:
     """Return NumPy values as pandas' nullable array of their kind."""
-    import pandas as pd
-
     kinds = {"b": pd.arrays.BooleanArray, "f": pd.arrays.FloatingArray}
     return kinds.get(values.dtype.kind, pd.arrays.IntegerArray)(values, mask)
 
@@ -58,8 +53,6 @@ def to_pandas_array(values: pa.Array | pa.ChunkedArray) -> Any:
 
     Integers and booleans with nulls become nullable. Types that pandas lacks stay in Arrow.
     """
-    import pandas as pd
-
     dtype, types = without_views(values.type), pa.types
     if dtype != values.type:
         values = values.cast(dtype)
@@ -71,7 +64,7 @@ def to_pandas_array(values: pa.Array | pa.ChunkedArray) -> Any:
         signed = pa.dictionary(pa.int32(), dtype.value_type, dtype.ordered)
         try:
             return values.cast(signed).to_pandas().array.copy()
-        except (pa.ArrowException, ValueError):  # categories must be distinct and not null
+        except pa.ArrowException, ValueError:  # categories must be distinct and not null
             return pd.arrays.ArrowExtensionArray(values)
     if types.is_string(dtype) or types.is_large_string(dtype):
         text = values.to_pandas()
@@ -95,8 +88,6 @@ def _writable(values: pa.Array | pa.ChunkedArray) -> Any:
 
 def pandas_series(values: Any, name: Any = None, index: Any = None) -> Any:
     """Wrap an array without a copy, and without pandas guessing a type for objects."""
-    import pandas as pd
-
     dtype = object if values.dtype == "object" else None
     return pd.Series(values, index=index, name=name, dtype=dtype, copy=False)
 
@@ -126,8 +117,6 @@ def column_like(
 
 def polars_series(values: pa.Array | pa.ChunkedArray, name: str) -> Any:
     """Return an Arrow column as a Polars series, without a copy where their layouts agree."""
-    import polars as pl
-
     try:
         return pl.Series(name, values)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -137,8 +126,6 @@ def polars_series(values: pa.Array | pa.ChunkedArray, name: str) -> Any:
 
 
 def _to_numpy(values: pa.Array | pa.ChunkedArray) -> Any:
-    import numpy as np
-
     dtype = values.type
     if values.null_count and (pa.types.is_integer(dtype) or pa.types.is_boolean(dtype)):
         return np.ma.MaskedArray(*_filled(values))
@@ -156,8 +143,6 @@ def assemble(
     if library == "pandas":
         return _pandas_frame(labels, columns, index)
     if library == "polars":
-        import polars as pl
-
         return pl.DataFrame([c.alias(str(x)) for x, c in zip(labels, columns, strict=True)])
     if isinstance(template, dict):
         return dict(zip(labels, columns, strict=True))
@@ -168,9 +153,6 @@ def assemble(
 
 
 def _pandas_frame(labels: Sequence[Any], columns: Sequence[Column], index: Any) -> Any:
-    import numpy as np
-    import pandas as pd
-
     if index is None:
         index = pd.RangeIndex(len(columns[0]) if columns else 0)
     # Views, so that renaming an axis of the result leaves its source alone.
@@ -189,8 +171,6 @@ def _pandas_frame(labels: Sequence[Any], columns: Sequence[Column], index: Any) 
 
 
 def _column_labels(labels: Sequence[Any]) -> Any:
-    import pandas as pd
-
     depths = {len(label) if isinstance(label, tuple) else 0 for label in labels}
     return pd.Index(labels, tupleize_cols=len(depths) == 1 and min(depths) > 1)
 
@@ -214,8 +194,6 @@ def add_columns(frame: Table, labels: Sequence[Any], columns: Sequence[Column]) 
     """Return a copy of a frame with more columns of its own library; the old stay untouched."""
     library = library_of(frame)
     if library == "pandas":
-        import pandas as pd
-
         if not columns:
             return pd.concat([frame], axis=1)
         result = pd.concat([frame, assemble(frame, labels, columns, frame.index)], axis=1)

@@ -1,7 +1,5 @@
 """NumPy, pandas and plain Python values as Arrow, where `pa.array` alone would alter them."""
 
-from __future__ import annotations
-
 import datetime
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import pyarrow as pa
+lazy import numpy as np
 
 from macrame._frames.kinds import is_instance, library_of
 
@@ -52,8 +51,6 @@ def _from_numpy(values: Any, nan_is_null: bool) -> pa.Array | pa.ChunkedArray:
 
 def _holds_nul(text: Any) -> bool:
     """Test fixed-width text for a NUL inside a value, at which pyarrow would cut it off."""
-    import numpy as np
-
     text = np.ascontiguousarray(text)
     characters = text.view("u1" if text.dtype.kind == "S" else "u4")
     return bool(np.count_nonzero(characters) != np.char.str_len(text).sum())
@@ -61,8 +58,6 @@ def _holds_nul(text: Any) -> bool:
 
 def _in_arrow_unit(times: Any) -> Any:
     """Recount times whose unit pyarrow lacks, misreads (`10s`) or wraps around (far days)."""
-    import numpy as np
-
     kind, (unit, multiple) = times.dtype.kind, np.datetime_data(times.dtype)
     if multiple == 1 and unit in _ARROW_UNITS:
         return times

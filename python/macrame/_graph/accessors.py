@@ -1,7 +1,5 @@
 """Reading a graph: its nodes, their edges and their degrees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import repeat
@@ -43,7 +41,7 @@ class AccessorMethods(GraphBase):
     def __contains__(self, node: object) -> bool:
         try:
             return self._find(node) is not None
-        except (InvalidTypeError, InvalidValueError):
+        except InvalidTypeError, InvalidValueError:
             return False
 
     @property

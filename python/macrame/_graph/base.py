@@ -1,10 +1,8 @@
 """What every group of the graph's methods builds on."""
 
-from __future__ import annotations
-
 import bisect
 from collections.abc import Iterable
-from typing import Any, ClassVar, TypeAlias, TypeVar
+from typing import Any, ClassVar, Self
 
 import pyarrow as pa
 
@@ -19,12 +17,11 @@ from macrame._stored import Stored
 from macrame._take import take
 from macrame.errors import InvalidTypeError, InvalidValueError, NodeNotFoundError
 
-Weight: TypeAlias = "str | bool | None"
+type Weight = str | bool | None
 """None for the graph's own weights, False for none, or the name of another edge column."""
 
-Graph = TypeVar("Graph", bound="GraphBase")
 
-_Named: TypeAlias = "list[tuple[str, Any]]"
+type _Named = list[tuple[str, Any]]
 
 _SINGLE_IDS = (int, str, bytes, bytearray, memoryview)
 
@@ -40,7 +37,7 @@ class GraphBase(Stored):
     _reweighted: dict[str, Handle | None]
 
     @classmethod
-    def _make(cls: type[Graph], handle: Handle, extras: Extras = NO_EXTRAS) -> Graph:
+    def _make(cls, handle: Handle, extras: Extras = NO_EXTRAS) -> Self:
         graph = object.__new__(cls)
         graph._handle, graph._extras, graph._known_ids = handle, extras, None
         graph._reweighted = {}
@@ -48,12 +45,12 @@ class GraphBase(Stored):
 
     @classmethod
     def _wrap(
-        cls: type[Graph],
+        cls,
         handle: Handle,
         node_attributes: pa.Table | None = None,
         edge_attributes: pa.Table | None = None,
         charged: bool = True,
-    ) -> Graph:
+    ) -> Self:
         """Return the graph of a handle, with further columns in node and in edge order."""
         if node_attributes is None and edge_attributes is None:
             return cls._make(handle)
@@ -63,7 +60,7 @@ class GraphBase(Stored):
         return self._extras.encode()
 
     @classmethod
-    def _restore(cls: type[Graph], handle: Handle, attachment: pa.Buffer) -> Graph:
+    def _restore(cls, handle: Handle, attachment: pa.Buffer) -> Self:
         nodes, edges, *_ = call("subgraph.shape", handle)
         return cls._make(handle, Extras.decode(attachment, nodes, edges))
 
@@ -231,12 +228,12 @@ class GraphBase(Stored):
         *own, row = _named(call("subgraph.edge_table", self._handle, edge_numbers))
         return _joined(own, attributes, [row])
 
-    def _keep_edges(self: Graph, ascending: Column) -> Graph:
+    def _keep_edges(self, ascending: Column) -> Self:
         """Return the graph of the same nodes and the numbered edges."""
         edges = _as_numbers(ascending)
         return self._cut(call("subgraph.keep_edges", self._handle, edges), None, edges)
 
-    def _cut(self: Graph, handle: Handle, nodes: pa.Array | None, edges: pa.Array | None) -> Graph:
+    def _cut(self, handle: Handle, nodes: pa.Array | None, edges: pa.Array | None) -> Self:
         """Wrap a view, given the numbers that its nodes and edges have here; None is all."""
         extras = self._extras
         if nodes is not None and extras.node_attributes is not None:

@@ -1,10 +1,9 @@
 """A graph from a table of edges."""
 
-from __future__ import annotations
-
 import os
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame import _time
 from macrame._checks import choice, flag
@@ -98,8 +97,6 @@ def _open_at_forever(ends: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
     """Read `FOREVER`, the last instant that there is, as an open end."""
     if ends is None:
         return None
-    import pyarrow.compute as pc
-
     forever = pa.scalar(_time.LATEST, _time.TIMESTAMP)
     return pc.if_else(pc.equal(ends, forever), None, ends) if pc.max(ends) == forever else ends
 

@@ -1,11 +1,10 @@
 """Sharing searches from many sources among the workers of an executor."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
@@ -13,10 +12,10 @@ from macrame._graph.base import GraphBase, Weight
 from macrame._native import Handle
 from macrame.errors import InvalidTypeError
 
-Executor: TypeAlias = Any
+type Executor = Any
 """A `concurrent.futures.Executor`, or a Dask client."""
 
-Task: TypeAlias = Callable[..., pa.Array]
+type Task = Callable[..., pa.Array]
 """A module-level function of a graph's handle, a weighting and a share of some columns."""
 
 # Where a further task costs no further copy of the graph, small tasks even out the load
@@ -74,8 +73,6 @@ def _work(parcel: _Parcel, task: Task, *parts: pa.Array) -> pa.Array:
 
 def _ship(executor: Executor, parcel: _Parcel) -> tuple[Any, int]:
     """Return what to pass each task, and how many tasks move the parcel once a worker."""
-    from concurrent.futures import ThreadPoolExecutor
-
     client, distributed = getattr(executor, "_client", executor), sys.modules.get("distributed")
     if distributed is not None and isinstance(client, distributed.Client):
         [scattered] = client.scatter([parcel], broadcast=True, hash=False)

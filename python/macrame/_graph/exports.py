@@ -3,18 +3,20 @@
 The packages that do this build on the graph, so each is imported when its method is called.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import pyarrow as pa
 
 from macrame._checks import PathLike, integer
 from macrame._graph.base import GraphBase, Weight
 from macrame._native import call
-
-if TYPE_CHECKING:
-    from macrame._graph.subgraph import Subgraph
+lazy from macrame._files.write import write
+lazy from macrame._graph.subgraph import Subgraph
+lazy from macrame._interop.networkx import to_networkx
+lazy from macrame._interop.scipy import to_scipy
+lazy from macrame._plot import require_matplotlib
+lazy from macrame._plot.graph import plot_graph
+lazy from macrame._plot.scene import scene_of
 
 
 class ExportMethods(GraphBase):
@@ -36,14 +38,10 @@ class ExportMethods(GraphBase):
         The last two also hold the nodes' attributes.
         Matrix Market and DIMACS know only the ids 1 to n, which `renumber` assigns in node order.
         """
-        from macrame._files.write import write
-
         write(cast("Subgraph", self), path, format, renumber, drop_isolated)
 
     def to_networkx(self, *, multigraph: bool | None = None) -> Any:
         """Return a NetworkX graph with all attributes, a multigraph if edges are parallel."""
-        from macrame._interop.networkx import to_networkx
-
         return to_networkx(cast("Subgraph", self), multigraph)
 
     def to_scipy(self, *, weight: Weight = None, how: str | None = None) -> Any:
@@ -52,8 +50,6 @@ class ExportMethods(GraphBase):
         Parallel edges are counted if there are no weights. Otherwise `how` must say whether an
         entry is their "sum", "min" or "max".
         """
-        from macrame._interop.scipy import to_scipy
-
         return to_scipy(cast("Subgraph", self), weight, how)
 
     def layout(self, seed: int = 0) -> pa.Table:
@@ -94,12 +90,7 @@ class ExportMethods(GraphBase):
             max_nodes: A larger graph shows this many, nearest to its best-connected node.
             max_edges: If there are more, a random sample is drawn. A caption reports either cut.
         """
-        from macrame._plot import require_matplotlib
-
         require_matplotlib()
-        from macrame._plot.graph import plot_graph
-        from macrame._plot.scene import scene_of
-
         scene = scene_of(
             cast("Subgraph", self),
             layout,

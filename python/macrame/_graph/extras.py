@@ -1,7 +1,5 @@
 """What Python keeps beside a graph of the core, and how that is stored."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, NamedTuple

@@ -1,10 +1,9 @@
 """Id spaces kept apart by a prefix, as in "account:7" and "device:7"."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._native import call
 from macrame.errors import InvalidTypeError, InvalidValueError
@@ -21,8 +20,6 @@ def checked_kinds(kinds: Any) -> tuple[str, str]:
 
 def prefixed(ids: pa.ChunkedArray, kind: str) -> pa.Array:
     """Return "kind:id" for each id. Only the distinct ones are spelled out."""
-    import pyarrow.compute as pc
-
     distinct, codes = call("subgraph.intern", ids)
     text = pa.large_string()
     try:
@@ -35,8 +32,6 @@ def prefixed(ids: pa.ChunkedArray, kind: str) -> pa.Array:
 
 def check_prefixes(ids: pa.Array, kinds: tuple[str, ...]) -> None:
     """Refuse a node of neither kind, which a table of nodes with bare ids would add."""
-    import pyarrow.compute as pc
-
     known = pc.or_(*(pc.starts_with(ids, f"{kind}:") for kind in kinds))
     if known.false_count:
         bare = ids[pc.index(known, False).as_py()].as_py()

@@ -1,14 +1,12 @@
 """What follows from paths: components, centrality, order and spanning forests."""
 
-from __future__ import annotations
-
 from functools import partial, reduce
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 
 from macrame import _checks
-from macrame._graph.base import Graph, Weight
+from macrame._graph.base import Weight
 from macrame._graph.executors import Executor, run_shared
 from macrame._graph.routes import RouteMethods
 from macrame._native import Handle, call
@@ -93,7 +91,7 @@ class PathMethods(RouteMethods):
         """Return a path that ends where it starts and uses no edge twice, or None."""
         return self._path(call("paths.find_cycle", self._handle))
 
-    def minimum_spanning_forest(self: Graph, *, weight: Weight = None) -> Graph:
+    def minimum_spanning_forest(self, *, weight: Weight = None) -> Self:
         """Return all nodes with the lightest set of edges that keeps each component joined.
 
         Direction plays no part in the choice, and weights may be negative.

@@ -1,12 +1,10 @@
 """Distances and paths."""
 
-from __future__ import annotations
-
 import math
 from array import array
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
@@ -19,10 +17,10 @@ from macrame._take import take
 from macrame._values import NodeValues
 from macrame.errors import InvalidTypeError, InvalidValueError
 
-Direction: TypeAlias = str
+type Direction = str
 """One of "out", "in" and "both"."""
 
-Heuristic: TypeAlias = "Callable[[Any, Any], float] | Mapping[Any, float]"
+type Heuristic = Callable[[Any, Any], float] | Mapping[Any, float]
 
 _DIRECTIONS = ("out", "in", "both")
 _REVERSED = {"out": "in", "in": "out", "both": "both"}
@@ -198,7 +196,7 @@ def _packed(estimates: list[Any], nodes: list[Any]) -> bytes:
         packed = array("d", estimates)
         if not any(map(math.isnan, packed)):
             return packed.tobytes()
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     for node, estimate in zip(nodes, estimates, strict=True):
         _checks.number(f"the heuristic's estimate for node {node!r}", estimate)

@@ -1,7 +1,5 @@
 """Communities, cores, triangles and PageRank."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

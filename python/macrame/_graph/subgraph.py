@@ -1,7 +1,5 @@
 """The public class, put together from its groups of methods."""
 
-from __future__ import annotations
-
 import pyarrow as pa
 
 from macrame._display import card, size_text

@@ -1,12 +1,11 @@
 """New graphs cut from a graph. They keep its ids, its attributes and each edge's `row`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import pyarrow as pa
+lazy import pyarrow.dataset
 
 from macrame import _time
 from macrame._checks import choice, integer
@@ -17,20 +16,18 @@ from macrame._native import call
 from macrame._time import Time, Zone
 from macrame.errors import InvalidValueError
 
-_Self = TypeVar("_Self", bound="ViewMethods")
-
 _MERGES = ("sum", "min", "max", "mean", "count")
 
 
 class ViewMethods(PathMethods):
     __slots__ = ()
 
-    def _view(self: _Self, operation: str, *arguments: Any) -> _Self:
+    def _view(self, operation: str, *arguments: Any) -> Self:
         extras = self._extras
         traced = extras.node_attributes is not None or extras.edge_attributes is not None
         return self._cut(*call(operation, self._handle, traced, *arguments))
 
-    def subgraph(self: _Self, ids: Any) -> _Self:
+    def subgraph(self, ids: Any) -> Self:
         """Return the given nodes, or one, and the edges among them.
 
         >>> import macrame as mc
@@ -39,17 +36,17 @@ class ViewMethods(PathMethods):
         """
         return self._view("subgraph.induced", self._several(ids))
 
-    def without(self: _Self, ids: Any) -> _Self:
+    def without(self, ids: Any) -> Self:
         """Return the graph less the given nodes, or one, and their edges."""
         return self._view("subgraph.without", self._several(ids))
 
-    def ego(self: _Self, node: Any, hops: int = 1, direction: Direction = "out") -> _Self:
+    def ego(self, node: Any, hops: int = 1, direction: Direction = "out") -> Self:
         """Return the nodes within `hops` edges of a node, and the edges among them."""
         self._number(node)  # one node, where bfs would take a list too
         reached = self.bfs(node, cutoff=integer("hops", hops), direction=direction)._nodes
         return self if reached is None else self._view("subgraph.induced", reached)
 
-    def filter_edges(self: _Self, mask: Column) -> _Self:
+    def filter_edges(self, mask: Column) -> Self:
         """Return all nodes and the edges where `mask` is true; null counts as false.
 
         `mask` is a boolean for each row of `edges()`, by position, or a pyarrow expression over
@@ -62,15 +59,15 @@ class ViewMethods(PathMethods):
             flags = pa.nulls(len(flags), pa.bool_())
         return self._view("subgraph.filter_edges", flags)
 
-    def reverse(self: _Self) -> _Self:
+    def reverse(self) -> Self:
         """Return the graph with source and target of each edge exchanged."""
         return self._make(call("subgraph.reverse", self._handle), self._extras)
 
-    def undirected(self: _Self) -> _Self:
+    def undirected(self) -> Self:
         """Return the same edges without direction; `a → b` and `b → a` stay two."""
         return self._make(call("subgraph.undirected", self._handle), self._extras)
 
-    def simplify(self: _Self, how: str | None = None) -> _Self:
+    def simplify(self, how: str | None = None) -> Self:
         """Return the graph without loops, and with parallel edges merged.
 
         `how` is "sum", "min", "max", "mean" or "count", and a weighted graph must name it. "min"
@@ -99,12 +96,12 @@ class ViewMethods(PathMethods):
         unit = _time.unit(time_unit) or self._extras.time_unit
         return _time.instant(value, name, tz=zone, time_unit=unit)
 
-    def _window(self: _Self, start: int, end: int) -> _Self:
+    def _window(self, start: int, end: int) -> Self:
         view = self._view("subgraph.window", start, end)
         view._extras = view._extras._replace(interval=(start, end))
         return view
 
-    def at(self: _Self, t: Time, *, tz: Zone = None, time_unit: str | None = None) -> _Self:
+    def at(self, t: Time, *, tz: Zone = None, time_unit: str | None = None) -> Self:
         """Return the edges that hold at an instant, and their nodes.
 
         Here and in the windows, `tz` and `time_unit` default to those of `from_edges`.
@@ -113,13 +110,13 @@ class ViewMethods(PathMethods):
         return self._window(micros, micros + 1)
 
     def window(
-        self: _Self,
+        self,
         start: Time | None = None,
         end: Time | None = None,
         *,
         tz: Zone = None,
         time_unit: str | None = None,
-    ) -> _Self:
+    ) -> Self:
         """Return the edges that overlap `[start, end)`, and their nodes. None is an open end."""
         return self._window(
             _time.ALWAYS if start is None else self._instant(start, "start", tz, time_unit),
@@ -127,7 +124,7 @@ class ViewMethods(PathMethods):
         )
 
     def windows(
-        self: _Self,
+        self,
         every: Any,
         period: Any = None,
         *,
@@ -135,7 +132,7 @@ class ViewMethods(PathMethods):
         end: Time | None = None,
         tz: Zone = None,
         time_unit: str | None = None,
-    ) -> Iterator[_Self]:
+    ) -> Iterator[Self]:
         """Yield a `window` of length `period` for each step of `every`, empty ones too.
 
         Both are timedeltas or texts such as "7d", and `period` defaults to `every`. Windows
@@ -154,8 +151,6 @@ class ViewMethods(PathMethods):
 
 
 def _evaluated(expression: Any, table: pa.Table) -> pa.ChunkedArray:
-    import pyarrow.dataset
-
     try:
         return pyarrow.dataset.dataset(table).to_table(columns={"mask": expression})["mask"]
     except pa.ArrowException as error:

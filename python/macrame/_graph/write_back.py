@@ -1,20 +1,19 @@
 """Storing what was computed on a graph in the database that it came from."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._frames import as_column
 from macrame._graph.base import GraphBase
 from macrame._take import take
 from macrame._values import ids_and_values
 from macrame.errors import InvalidTypeError
-
-if TYPE_CHECKING:
-    from macrame._ledger import Database
+lazy from macrame._ledger import Database
+lazy from macrame._ledger.base import DatabaseBase, checked_text
+lazy from macrame._property.fields import table_to_documents
 
 
 class WriteBackMethods(GraphBase):
@@ -28,11 +27,6 @@ class WriteBackMethods(GraphBase):
         are written in chunks that let other writers through, so a failure midway raises
         `BulkInterruptedError` with the count `written`.
         """
-        import pyarrow.compute as pc
-
-        from macrame._ledger.base import DatabaseBase, checked_text
-        from macrame._property.fields import table_to_documents
-
         if not isinstance(db, DatabaseBase):
             raise InvalidTypeError(f"db must be a Database, not {type(db).__name__}")
         ids, cells = ids_and_values(values, "values")

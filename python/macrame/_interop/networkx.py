@@ -1,12 +1,11 @@
 """Conversion from and to NetworkX's graphs."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._checks import flag, optional_module
 from macrame._frames import as_column, is_instance
@@ -112,8 +111,6 @@ def to_networkx(graph: Subgraph, multigraph: bool | None) -> Any:
     nodes, edges = graph.nodes(), graph.edges()
     ends = pa.table(graph._edge_ends(), names=["a", "b"])
     if not graph.directed:
-        import pyarrow.compute as pc
-
         low, high = pc.min_element_wise(*ends.columns), pc.max_element_wise(*ends.columns)
         ends = pa.table({"a": low, "b": high})
     has_parallel = len(ends.group_by(["a", "b"]).aggregate([])) < len(ends)

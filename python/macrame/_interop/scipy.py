@@ -1,7 +1,5 @@
 """Conversion from and to SciPy's sparse matrices."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pyarrow as pa

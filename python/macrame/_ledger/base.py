@@ -1,11 +1,9 @@
 """What every group of the database's methods builds on."""
 
-from __future__ import annotations
-
 import os
 import threading
 import weakref
-from typing import Any, TypeAlias
+from typing import Any
 
 from macrame import _time
 from macrame._keys import key_in
@@ -13,7 +11,7 @@ from macrame._ledger.receipt import Receipt
 from macrame._native import Handle, call
 from macrame.errors import ClosedError, InvalidTypeError, InvalidValueError
 
-Id: TypeAlias = "str | int"
+type Id = str | int
 
 _ID_LIMIT = 2**63
 

@@ -1,7 +1,5 @@
 """Opening a file, its transactions and branches, and its upkeep."""
 
-from __future__ import annotations
-
 import os
 from datetime import datetime
 from typing import Any, NoReturn

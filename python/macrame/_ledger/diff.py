@@ -1,12 +1,11 @@
 """How the edges of two graphs differ."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._checks import one_or_many
 from macrame._frames import column_index
@@ -38,8 +37,6 @@ def diff(g1: Subgraph, g2: Subgraph, compare: str | Iterable[str] | None = None)
     >>> mc.diff(old, new).select(["change", "source", "weight_after"]).to_pydict()["change"]
     ['changed', 'removed', 'added']
     """
-    import pyarrow.compute as pc
-
     if not isinstance(g1, Subgraph) or not isinstance(g2, Subgraph):
         raise InvalidTypeError(f"diff takes two graphs, not {type(g1)} and {type(g2)}")
     tables = _with_weights(g1.edges(), g2.edges())
@@ -113,8 +110,6 @@ def _is_in_nanoseconds(cells: pa.ChunkedArray) -> bool:
 
 def _nanoseconds(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Return what a document floors away of each time, or null if that is nothing."""
-    import pyarrow.compute as pc
-
     if not _is_in_nanoseconds(cells):
         return pa.chunked_array([pa.nulls(len(cells))])
     rest = pc.nanosecond(cells.cast(pa.timestamp("ns")))

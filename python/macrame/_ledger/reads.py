@@ -1,9 +1,7 @@
 """Graphs and tables as of a pair of instants."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
@@ -15,8 +13,8 @@ from macrame._time import Time
 from macrame._values import NodeValues
 from macrame.errors import InvalidTypeError
 
-EdgeTypes: TypeAlias = "str | Iterable[str | None] | None"
-During: TypeAlias = "tuple[Time, Time] | None"
+type EdgeTypes = str | Iterable[str | None] | None
+type During = tuple[Time, Time] | None
 
 
 class ReadMethods(DatabaseBase):

@@ -1,7 +1,5 @@
 """What a write recorded."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 

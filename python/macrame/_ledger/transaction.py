@@ -1,7 +1,5 @@
 """The `with` block of a transaction."""
 
-from __future__ import annotations
-
 import functools
 import weakref
 from collections.abc import Callable, Generator
@@ -13,7 +11,7 @@ from macrame._native import call
 from macrame.errors import InvalidValueError
 
 
-def _steps(db: DatabaseBase) -> Generator[Receipt, None, None]:
+def _steps(db: DatabaseBase) -> Generator[Receipt]:
     """Begin and yield. Resuming then commits, and closing rolls back."""
     block = db._file.block
     if block.handle is not None and block.receipt is not None:
@@ -57,7 +55,7 @@ class Transaction:
 
     def __init__(self, db: DatabaseBase) -> None:
         self._db = db
-        self._steps: Generator[Receipt, None, None] | None = None
+        self._steps: Generator[Receipt] | None = None
         self._watch: weakref.ref[Any] | None = None
 
     def __enter__(self) -> Receipt:

@@ -1,10 +1,8 @@
 """Asserting, correcting and retiring edges and concepts."""
 
-from __future__ import annotations
-
 import enum
 from collections.abc import Mapping
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Any, Final
 
 import pyarrow as pa
@@ -22,7 +20,7 @@ from macrame._property.fields import table_to_documents
 from macrame._time import Time, Zone
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
-FOREVER: Final = datetime.max.replace(tzinfo=timezone.utc)
+FOREVER: Final = datetime.max.replace(tzinfo=UTC)
 """A `valid_to` that replaces every later version too. It reads back as None."""
 
 _TEXTS = ("title", "content", "embedding_model")

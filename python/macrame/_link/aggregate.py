@@ -1,11 +1,10 @@
 """Columns of any type and library on their way through the core's aggregations."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._frames import (
     Column,
@@ -61,8 +60,6 @@ def _aggregate_column(link: Handle, cells: Column, how: str) -> Column:
 
 
 def _as_durations(ticks: pa.Array, dtype: pa.DataType) -> pa.Array:
-    import pyarrow.compute as pc
-
     longest = math.nextafter(2**63, 0)  # a mean may have been rounded up past int64
     whole = pc.min_element_wise(pc.round(ticks), longest, skip_nulls=False)
     return whole.cast(pa.int64(), safe=False).cast(dtype)
@@ -94,8 +91,6 @@ def _for_core(column: pa.ChunkedArray, how: str) -> pa.ChunkedArray:
     if types.is_dictionary(dtype):
         return _for_core(_from_dictionary(column, how), how)
     if types.is_run_end_encoded(dtype):
-        import pyarrow.compute as pc
-
         return _for_core(pc.run_end_decode(column), how)
     if types.is_null(dtype):
         return column.cast(pa.int64())
@@ -111,8 +106,6 @@ def _for_core(column: pa.ChunkedArray, how: str) -> pa.ChunkedArray:
 
 
 def _presence(valid: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
-    import pyarrow.compute as pc
-
     return as_column(pc.or_kleene(valid, pa.scalar(None, pa.bool_())))
 
 

@@ -1,7 +1,5 @@
 """Row numbers and payloads on their way to the core."""
 
-from __future__ import annotations
-
 from collections.abc import Set
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The `Link` class."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -20,6 +18,7 @@ from macrame._native import Handle, call
 from macrame._stored import Stored, as_buffer, as_byte_array
 from macrame._take import row_count, take_by
 from macrame.errors import InvalidTypeError, InvalidValueError
+lazy from macrame._plot import plot_fan_out
 
 _HEADER_BYTES = 32
 _SHOWN_ROWS = 5
@@ -230,8 +229,6 @@ class Link(Stored):
 
     def plot(self, **options: Any) -> Any:
         """Draw how many children the parents have. Needs matplotlib."""
-        from macrame._plot import plot_fan_out
-
         return plot_fan_out(self, **options)
 
     def to_bytes(self) -> bytes:

@@ -1,13 +1,10 @@
 """Pictures, through matplotlib, which is imported on use and brings NumPy."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from macrame._checks import optional_module
-
-if TYPE_CHECKING:
-    from macrame._link import Link
+lazy from macrame._link import Link
+lazy from macrame._plot.fan_out import draw
 
 
 def require_matplotlib() -> None:
@@ -17,6 +14,4 @@ def require_matplotlib() -> None:
 def plot_fan_out(link: Link, *, ax: Any = None, title: str | None = None) -> Any:
     """Draw how many parents have each number of children, and return the axes."""
     require_matplotlib()
-    from macrame._plot.fan_out import draw
-
     return draw(link, ax, title)

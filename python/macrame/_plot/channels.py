@@ -1,7 +1,5 @@
 """What `color=` and `size=` stand for, and how the legend explains it."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -89,7 +87,7 @@ def colors(scene: Scene, color: Any) -> Colors:
 
 
 def _floats(values: pa.ChunkedArray) -> Array:
-    floats = values.cast(pa.float64(), safe=False).to_numpy()
+    floats: Array = values.cast(pa.float64(), safe=False).to_numpy()
     return np.where(np.isfinite(floats), floats, np.nan)
 
 

@@ -1,7 +1,5 @@
 """A histogram of a link's children for each parent."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Draws a scene: edges, nodes, names and a legend."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

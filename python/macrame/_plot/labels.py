@@ -1,7 +1,5 @@
 """Names beside nodes, placed so that they do not cover each other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,9 +1,7 @@
 """The part of a graph that is drawn, and where its nodes stand."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +13,7 @@ from macrame._graph import Subgraph
 from macrame._take import take
 from macrame.errors import InvalidTypeError, InvalidValueError
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 class Scene(NamedTuple):
@@ -70,7 +68,7 @@ def _points(scene: Scene, layout: Any) -> Array:
         names = ["node", "x", "y"]
         try:
             x, y = np.array(list(layout.values()), float).reshape(len(layout), 2).T
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InvalidTypeError("layout must map each id to two numbers") from None
         table = as_table({"node": list(layout), "x": x, "y": y}, "layout")
     else:

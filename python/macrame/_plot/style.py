@@ -1,10 +1,9 @@
 """The look that all pictures share."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from matplotlib.axes import Axes
+lazy from matplotlib import pyplot
 
 from macrame.errors import InvalidTypeError
 
@@ -25,8 +24,6 @@ _TEXT_WIDTH = 40
 def axes(ax: Any, size: tuple[float, float]) -> Any:
     """Return `ax`, or the axes of a new figure of that many inches."""
     if ax is None:
-        from matplotlib import pyplot
-
         return pyplot.subplots(figsize=size, layout="constrained")[1]
     if not isinstance(ax, Axes):
         raise InvalidTypeError(f"ax must be matplotlib axes, not {type(ax).__name__}")

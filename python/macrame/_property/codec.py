@@ -3,17 +3,17 @@
 Call `codec.decode` through the module: its first use replaces it.
 """
 
-from __future__ import annotations
-
 import datetime as dt
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
+
+lazy import msgspec
 
 from macrame._frames import is_instance
 from macrame._native import is_plain
 from macrame.errors import InvalidTypeError, InvalidValueError, LimitError, NumericOverflowError
 
-Document: TypeAlias = dict[str, Any]
+type Document = dict[str, Any]
 
 MAX_DEPTH = 64
 
@@ -32,8 +32,6 @@ def _from_extension(code: int, data: memoryview) -> dt.date:
 
 def _load() -> None:
     """Bind msgspec, whose import neither `import macrame` nor any later call should pay for."""
-    import msgspec
-
     globals().update(
         _encode=msgspec.msgpack.Encoder().encode,
         decode=msgspec.msgpack.Decoder(ext_hook=_from_extension).decode,
@@ -123,18 +121,16 @@ def _time(value: dt.date, path: tuple[Any, ...]) -> Any:
     offset = value.utcoffset()
     try:
         moment = dt.datetime.combine(value.date(), value.time()) - (offset or dt.timedelta())
-    except (OverflowError, ValueError, NotImplementedError):
+    except OverflowError, ValueError, NotImplementedError:
         raise InvalidValueError(
             f"{_place(path)} lies outside the years 1 to 9999", path=path
         ) from None
     if offset is None:
         return _extension(_LOCAL_TIME, (moment - _EPOCH) // _MICROSECOND)
-    return moment.replace(tzinfo=dt.timezone.utc)
+    return moment.replace(tzinfo=dt.UTC)
 
 
 def _extension(code: int, count: int) -> object:
-    import msgspec
-
     return msgspec.msgpack.Ext(code, count.to_bytes(8, "big", signed=True))
 
 

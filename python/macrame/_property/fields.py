@@ -1,12 +1,11 @@
 """Tables to documents and back, through the trees of flat columns that the core takes."""
 
-from __future__ import annotations
-
 import enum
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._native import call
 from macrame._take import take
@@ -79,8 +78,6 @@ def _split(cells: pa.ChunkedArray, column: str) -> tuple[_Shape, Any, list[tuple
         names = [field.name for field in dtype]
         return _Shape.MAPS, cells.is_valid(), list(zip(names, cells.flatten(), strict=True))
     if isinstance(dtype, _LIST_TYPES) and not pa.types.is_map(dtype):
-        import pyarrow.compute as pc
-
         items = pa.chunked_array([chunk.flatten() for chunk in cells.chunks], dtype.value_type)
         return _Shape.LISTS, pc.list_value_length(cells).cast(pa.int64()), [("", items)]
     if isinstance(dtype, pa.UnionType) and dtype.type_codes == list(range(len(dtype))):
@@ -109,19 +106,9 @@ def _option(union: pa.Array, code: int) -> pa.Array:
     """Return one field of a union, with a value for each of its rows."""
     if union.type.mode == "sparse":
         return union.field(code)
-    import pyarrow.compute as pc
-
     buffers = [None, union.buffers()[2]]
     offsets = pa.Array.from_buffers(pa.int32(), len(union), buffers, 0, union.offset)
     return take(union.field(code), pc.if_else(pc.equal(_type_codes(union), code), offsets, None))
-
-
-def _union(codes: pa.Array, options: list[pa.Array]) -> pa.Array:
-    """Return a sparse union, or a dense one where pyarrow misreads the slices of those."""
-    sample = pa.UnionArray.from_sparse(pa.array([0, 0], pa.int8()), [pa.array([None, 2])])
-    if sample[1:].to_pylist() == [2]:
-        return pa.UnionArray.from_sparse(codes, options)
-    return pa.UnionArray.from_dense(codes, pa.array(range(len(codes)), pa.int32()), options)
 
 
 def assemble(flat: list[Any]) -> dict[str, pa.Array]:
@@ -138,12 +125,10 @@ def _assembled(items: Iterator[Any]) -> pa.Array:
     if shape == _Shape.LEAF:
         return values
     if shape == _Shape.CHOICE:
-        return _union(values, children)
+        return pa.UnionArray.from_sparse(values, children)
     if shape == _Shape.MAPS:
         dtype = pa.struct([(name, child.type) for name, child in named])
         return pa.Array.from_buffers(dtype, len(values), [values.buffers()[1]], children=children)
-    import pyarrow.compute as pc
-
     lengths = pa.concat_arrays([pa.array([0], pa.int64()), values.fill_null(0)])
     return pa.LargeListArray.from_arrays(
         pc.cumulative_sum(lengths), children[0], mask=values.is_null()

@@ -5,10 +5,8 @@ Any check in Python would be a large share of their time, so they leave all to t
 
 # mypy: disable-error-code="no-any-return"
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Self
 
 from macrame._checks import flag
 from macrame._display import card, size_text
@@ -18,11 +16,7 @@ from macrame._property.codec import Document
 from macrame._property.search import Id, SearchMethods
 from macrame._property.tables import TableMethods
 from macrame.errors import InvalidTypeError, InvalidValueError, NumericOverflowError
-
-if TYPE_CHECKING:
-    from macrame._graph import Subgraph
-
-Graph = TypeVar("Graph", bound="PropertyGraph")
+lazy from macrame._graph import Subgraph
 
 _SHOWN_EDGES = 5
 _SHOWN_LABELS = 8
@@ -145,7 +139,7 @@ class PropertyGraph(SearchMethods, TableMethods):
         """The memory in use, with documents, indexes and gaps."""
         return call("property.nbytes", self._handle)
 
-    def copy(self: Graph) -> Graph:
+    def copy(self) -> Self:
         """Return an independent graph with the same ids, documents and indexes."""
         copied = object.__new__(type(self))
         copied._handle = call("property.copy", self._handle)
@@ -170,7 +164,7 @@ class PropertyGraph(SearchMethods, TableMethods):
     def __contains__(self, id: Any) -> bool:
         try:
             return self.has_node(id)
-        except (InvalidTypeError, InvalidValueError, NumericOverflowError):
+        except InvalidTypeError, InvalidValueError, NumericOverflowError:
             return False
 
     def __repr__(self) -> str:

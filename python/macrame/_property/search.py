@@ -1,8 +1,6 @@
 """Finding nodes and edges by the values in their documents."""
 
-from __future__ import annotations
-
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from macrame._checks import choice
 from macrame._native import call
@@ -10,8 +8,8 @@ from macrame._property import codec
 from macrame._stored import Stored
 from macrame.errors import InvalidValueError
 
-Id: TypeAlias = "int | str"
-Inclusive: TypeAlias = Literal["both", "left", "right", "neither"]
+type Id = int | str
+type Inclusive = Literal["both", "left", "right", "neither"]
 
 _INCLUDED_ENDS = {
     "both": (True, True),

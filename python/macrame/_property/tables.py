@@ -1,7 +1,5 @@
 """Many nodes and edges at once, through Arrow."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

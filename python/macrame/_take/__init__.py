@@ -5,13 +5,12 @@ makes the caller's kind of column from the result. A column that has no flat for
 row numbers instead, and its own library takes them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._frames import (
     Column,
@@ -33,7 +32,7 @@ from macrame.errors import OutOfRangeError
 
 __all__ = ["Gather", "by_rows", "row_count", "take", "take_by", "take_columns"]
 
-Gather: TypeAlias = Callable[[list[Any]], list[pa.Array]]
+type Gather = Callable[[list[Any]], list[pa.Array]]
 """Runs an operation of the core on what its `Value.Payload` reads, and returns the arrays."""
 
 
@@ -98,8 +97,6 @@ def _plan(cells: Column) -> Plan:
 
 
 def _check_rows(rows: pa.Array, length: int) -> None:
-    import pyarrow.compute as pc
-
     last = pc.max(rows).as_py()
     if last is not None and last >= length:
         raise OutOfRangeError(f"row {last} is past the end of a column of {length} rows", row=last)

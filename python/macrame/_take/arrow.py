@@ -1,21 +1,18 @@
 """How each Arrow type is gathered."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._frames import is_view, without_views
 from macrame.errors import InvalidTypeError
 
-Plan: TypeAlias = "tuple[pa.Array | pa.ChunkedArray | None, Callable[[pa.Array], Any]]"
+type Plan = tuple[pa.Array | pa.ChunkedArray | None, Callable[[pa.Array], Any]]
 """The column for the core, or None for the row numbers, and what makes the result of that."""
 
 _VIEWS = pa.binary(16)
-# pyarrow 18 cannot make views from buffers, and those from its cast crash when exported.
-_BUILDS_VIEWS = int(pa.__version__.partition(".")[0]) >= 19
 _FLAT_TYPES = (
     pa.types.is_integer,
     pa.types.is_floating,
@@ -41,7 +38,7 @@ def plan_arrow(column: pa.ChunkedArray) -> Plan:
     if any(test(dtype) for test in _FLAT_TYPES):
         return column, lambda array: array
     if is_view(dtype):
-        return _plan_views(_whole(column)) if _BUILDS_VIEWS else (column, lambda array: array)
+        return _plan_views(_whole(column))
     if pa.types.is_dictionary(dtype):
         return _plan_dictionary(column)
     if isinstance(dtype, pa.BaseExtensionType):
@@ -84,8 +81,6 @@ def _plan_dictionary(column: pa.ChunkedArray) -> Plan:
 
 def _plan_stacked(chunks: list[pa.DictionaryArray], dtype: pa.DataType) -> Plan:
     """Put the chunks' dictionaries end to end, under indices that are wide enough."""
-    import pyarrow.compute as pc
-
     indices, start = [], 0
     for chunk in chunks:
         indices.append(pc.add(chunk.indices.cast(pa.int64()), start))
@@ -102,8 +97,6 @@ def _encoder(dictionary: pa.Array, dtype: pa.DataType) -> Callable[[pa.Array], p
 
 
 def _take_nested(column: pa.ChunkedArray, rows: pa.Array) -> pa.Array:
-    import pyarrow.compute as pc
-
     dtype = column.type
     try:
         if pa.types.is_run_end_encoded(dtype):
@@ -111,9 +104,6 @@ def _take_nested(column: pa.ChunkedArray, rows: pa.Array) -> pa.Array:
         plain = without_views(dtype)
         if plain == dtype:
             return _whole(column.take(rows))
-        taken = _whole(column.cast(plain).take(rows))
-        # Older pyarrow casts to views with a null buffer, which crashes their export.
-        sound = pa.array([""]).cast(pa.string_view()).buffers()[-1] is not None
-        return taken.cast(dtype) if sound else taken
+        return _whole(column.cast(plain).take(rows)).cast(dtype)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid, pa.ArrowCapacityError) as error:
         raise InvalidTypeError(f"pyarrow cannot take rows of type {dtype}: {error}") from None

@@ -1,11 +1,12 @@
 """How the columns of NumPy, pandas and Polars are gathered, each keeping its own type."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
+lazy import numpy as np
+lazy import pandas as pd
+lazy import polars as pl
 
 from macrame._frames import adopt_values, as_column, masked, null_mask, polars_series
 from macrame._take.arrow import Plan, plan_arrow
@@ -17,8 +18,6 @@ def _is_plain(dtype: Any) -> bool:
 
 def _lend(values: Any) -> pa.Array:
     """View NumPy values as they are, NaN included. The core writes NaN or NaT for no row."""
-    import numpy as np
-
     dtype = values.dtype
     kind = pa.from_numpy_dtype({"b": "u1", "M": "m8[ns]", "m": "m8[ns]"}.get(dtype.kind, dtype))
     memory = np.ascontiguousarray(values).view(np.uint8)
@@ -27,8 +26,6 @@ def _lend(values: Any) -> pa.Array:
 
 def _positions(rows: pa.Array) -> Any:
     """Return row numbers as NumPy's, -1 for null."""
-    import numpy as np
-
     positions = adopt_values(rows, np.dtype("u4")).astype(np.intp)
     return positions - null_mask(rows) if rows.null_count else positions
 
@@ -40,8 +37,6 @@ def plan_list(values: Sequence[Any]) -> Plan:
 
 def plan_numpy(values: Any) -> Plan:
     """Plan a gather whose result is a NumPy array, masked if its type has no missing value."""
-    import numpy as np
-
     dtype = values.dtype
     if _is_plain(dtype) and not isinstance(values, np.ma.MaskedArray):
 
@@ -66,9 +61,6 @@ def plan_numpy(values: Any) -> Plan:
 
 def plan_pandas(series: Any) -> Plan:
     """Plan a gather whose result is an array that pandas takes without a copy."""
-    import numpy as np
-    import pandas as pd
-
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
         if not dtype.isnative:
@@ -102,8 +94,6 @@ def _nullable_if_needed(taken: pa.Array, dtype: Any) -> Any:
 
 
 def _arrow_backed(column: pa.ChunkedArray, dtype: Any) -> Any:
-    import pandas as pd
-
     if isinstance(dtype, pd.ArrowDtype):
         return pd.arrays.ArrowExtensionArray(column)
     return dtype.__from_arrow__(column)
@@ -118,8 +108,6 @@ def _categorical(taken: pa.Array, source: Any) -> Any:
 
 def plan_polars(series: Any) -> Plan:
     """Plan a gather whose result is a Polars series of the same type."""
-    import polars as pl
-
     dtype, name = series.dtype, series.name
     is_number = (dtype.is_integer() or dtype.is_float()) and not str(dtype).endswith("128")
     if is_number or dtype in (pl.String, pl.Date, pl.Datetime, pl.Boolean, pl.Duration, pl.Binary):

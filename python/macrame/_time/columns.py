@@ -1,12 +1,10 @@
 """Columns of times, read by the same rules as single ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from datetime import date, datetime, timezone
-from typing import TypeAlias
+from datetime import UTC, date, datetime
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from macrame._dtypes import decoded, is_number, is_text
 from macrame._frames import Column, as_column, is_instance
@@ -27,7 +25,7 @@ from macrame.errors import InvalidTypeError, InvalidValueError, MacrameError
 
 TIMESTAMP = pa.timestamp("us", "UTC")
 
-_LAST_LISTED_CHANGE = (datetime(2037, 1, 1, tzinfo=timezone.utc) - EPOCH) // MICROSECOND
+_LAST_LISTED_CHANGE = (datetime(2037, 1, 1, tzinfo=UTC) - EPOCH) // MICROSECOND
 
 
 def instants(
@@ -49,7 +47,7 @@ def instants(
     read = _reader(cells.type, name, zone(tz), time_unit)
     try:
         return read(cells).cast(TIMESTAMP)
-    except (pa.ArrowInvalid, MacrameError):
+    except pa.ArrowInvalid, MacrameError:
         row = _first_failure(cells, read)
     shown = cells.slice(row, 1).cast(pa.string())[0].as_py()
     raise InvalidValueError(
@@ -66,7 +64,7 @@ def _holds_time_objects(column: Column) -> bool:
     return objects and any(issubclass(kind, date) for kind in set(map(type, column)))
 
 
-_Reader: TypeAlias = Callable[[pa.ChunkedArray], pa.ChunkedArray]
+type _Reader = Callable[[pa.ChunkedArray], pa.ChunkedArray]
 
 
 def _reader(kind: pa.DataType, name: str, tz: str, time_unit: str | None) -> _Reader:
@@ -86,8 +84,6 @@ def _reader(kind: pa.DataType, name: str, tz: str, time_unit: str | None) -> _Re
 
 def _scaled(counts: pa.ChunkedArray, nanoseconds: int) -> pa.ChunkedArray:
     """Do to a column what `instant` does to a number."""
-    import pyarrow.compute as pc
-
     if pa.types.is_floating(counts.type):
         counts, scale = counts.cast(pa.float64()), nanoseconds / 1000
         counts = pc.if_else(pc.is_nan(counts), None, counts)
@@ -103,8 +99,6 @@ def _scaled(counts: pa.ChunkedArray, nanoseconds: int) -> pa.ChunkedArray:
 
 
 def _day_starts(days: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
-    import pyarrow.compute as pc
-
     midnights = _in_zone(days.cast(pa.timestamp("us")).cast(pa.int64()), "UTC")
     if tz == "UTC":
         return midnights
@@ -114,8 +108,6 @@ def _day_starts(days: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
 
 
 def _parsed(texts: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
-    import pyarrow.compute as pc
-
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > len("2000-01-01T00:00:00.000000"):
         texts = pc.replace_substring_regex(texts, r"(\.\d{6})\d+", r"\1")
     signed = pc.or_(pc.match_substring(texts, "+"), pc.greater(pc.count_substring(texts, "-"), 2))
@@ -127,8 +119,6 @@ def _parsed(texts: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
 
 def _in_zone(wall: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
     """Return the instants at which clocks in `tz` show `wall`."""
-    import pyarrow.compute as pc
-
     low, high = pc.min_max(wall).as_py().values()
     if low is not None and not EARLIEST <= low <= high <= LATEST:
         raise pa.ArrowInvalid("out of range")
@@ -153,6 +143,6 @@ def _first_failure(cells: pa.ChunkedArray, read: _Reader) -> int:
         try:
             read(cells.slice(low, middle - low))
             low = middle
-        except (pa.ArrowInvalid, MacrameError):
+        except pa.ArrowInvalid, MacrameError:
             high = middle
     return low

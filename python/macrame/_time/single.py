@@ -1,31 +1,31 @@
 """One time, zone or duration."""
 
-from __future__ import annotations
-
 import functools
 import numbers
 import re
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from typing import Any, TypeAlias
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Any
+lazy from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+lazy import numpy as np
 
 from macrame._checks import choice
 from macrame._frames import is_instance
 from macrame.errors import InvalidTypeError, InvalidValueError
 
-Time: TypeAlias = Any
+type Time = Any
 """A datetime, a date, an ISO 8601 string, NumPy's datetime64, or a number of `time_unit`."""
 
-Zone: TypeAlias = "str | tzinfo | None"
+type Zone = str | tzinfo | None
 
 ALWAYS, FOREVER = -(2**63), 2**63 - 1
 """The open start and the open end of an interval."""
 
-EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
-EARLIEST = (datetime.min.replace(tzinfo=timezone.utc) - EPOCH) // MICROSECOND
-LATEST = (datetime.max.replace(tzinfo=timezone.utc) - EPOCH) // MICROSECOND
+EARLIEST = (datetime.min.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
+LATEST = (datetime.max.replace(tzinfo=UTC) - EPOCH) // MICROSECOND
 
 NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9}
 NANOSECONDS |= {"h": 3600 * 10**9, "d": 86_400 * 10**9, "w": 7 * 86_400 * 10**9}
@@ -38,7 +38,7 @@ def zone(tz: Zone) -> str:
     try:
         name = tz if isinstance(tz, str) else str(pa.timestamp("us", tz).tz)
         rules(name)
-    except (pa.ArrowException, KeyError, ValueError, TypeError, OSError):
+    except pa.ArrowException, KeyError, ValueError, TypeError, OSError:
         raise InvalidValueError(
             f'tz must be a time zone such as "Europe/Paris" or "+05:30", not {tz!r}', value=tz
         ) from None
@@ -49,11 +49,9 @@ def zone(tz: Zone) -> str:
 def rules(name: str) -> tzinfo:
     """Return the clocks of a zone that `zone` has named."""
     if name == "UTC":
-        return timezone.utc
+        return UTC
     if name.startswith(("+", "-")):
-        return datetime.strptime(name, "%z").tzinfo or timezone.utc
-    from zoneinfo import ZoneInfo
-
+        return datetime.strptime(name, "%z").tzinfo or UTC
     return ZoneInfo(name)
 
 
@@ -109,8 +107,6 @@ def instant(
             ) from None
         micros = since_epoch(parsed, name, tz, folded=False)
     elif is_instance(value, "numpy", "datetime64") and value == value:
-        import numpy as np
-
         micros = instant(str(np.datetime_as_string(value, "us")), name, tz=tz)
     elif isinstance(value, pa.Scalar):
         micros = instant(value.as_py(), name, tz=tz, time_unit=time_unit)
@@ -149,7 +145,7 @@ def _count(value: Any, nanoseconds: int, name: str) -> int:
     try:
         scale = nanoseconds / 1000
         nearest = round(float(value) * scale)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InvalidValueError(f"{name} must be finite, not {value}", value=value) from None
     return nearest - (nearest / scale > float(value))
 

@@ -1,7 +1,5 @@
 """Values by id, in whichever form the user has them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

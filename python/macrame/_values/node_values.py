@@ -1,11 +1,9 @@
 """A number for each node, kept as Arrow arrays and read as a mapping."""
 
-from __future__ import annotations
-
 import bisect
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import pyarrow as pa
 
@@ -15,9 +13,7 @@ from macrame._keymap import KeyMap
 from macrame._native import call
 from macrame._take import take
 from macrame.errors import InvalidTypeError, InvalidValueError, NodeNotFoundError
-
-if TYPE_CHECKING:
-    from macrame._graph.base import GraphBase
+lazy from macrame._graph.base import GraphBase
 
 _SHOWN_IN_TEXT = 5
 _SHOWN_IN_HTML = 10

@@ -1,18 +1,14 @@
 """Nodes in groups: components and communities."""
 
-from __future__ import annotations
-
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from macrame._native import call
 from macrame._take import take
 from macrame._values.node_values import NodeValues
-
-if TYPE_CHECKING:
-    from macrame._graph.base import GraphBase
+lazy from macrame._graph.base import GraphBase
 
 
 class Partition(NodeValues):

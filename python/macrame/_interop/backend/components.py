@@ -1,7 +1,5 @@
 """NetworkX's components, orders, cycles and spanning trees."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any

@@ -1,7 +1,5 @@
 """A NetworkX graph as the backend holds it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable
 from itertools import accumulate, chain

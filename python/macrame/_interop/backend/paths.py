@@ -1,7 +1,5 @@
 """NetworkX's shortest paths and reachability."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate

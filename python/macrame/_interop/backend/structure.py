@@ -1,7 +1,5 @@
 """NetworkX's centralities, cores, triangles and communities."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -28,7 +26,7 @@ __all__ = [
 ]
 
 _LOUVAIN_THRESHOLD = 1e-7
-_SCALES_SAMPLES_DIFFERENTLY = nx.__version__.startswith("3.4")
+_LEIDEN_THETA = 0.01
 
 
 def pagerank(
@@ -75,7 +73,7 @@ def betweenness_centrality(
     decline_if(lightest == 0, "betweenness with weights of zero")
     if k is None or k == len(G.nodes):
         return G.by_node(graph.betweenness(weight=weight is not None, normalized=bool(normalized)))
-    decline_if(k < 2 or _SCALES_SAMPLES_DIFFERENTLY, "k=1, or any k before NetworkX 3.5")
+    decline_if(k < 2, "k=1")
     # The same seed picks the same sources as in NetworkX.
     sources = pa.array(sorted(seed.sample(range(len(G.nodes)), k)), pa.uint32())
     tally = graph._tally("centrality.betweenness", sources, weight is not None, None, 1)
@@ -84,9 +82,9 @@ def betweenness_centrality(
 
 
 def closeness_centrality(
-    G: Converted, u: Any = None, distance: Any = None, wf_improved: bool = True
+    G: Converted, u: Any = None, distance: Any = None, wf_improved: bool = True, *, sp: Any = None
 ) -> dict[Any, float]:
-    decline_if(u is not None or not wf_improved, "u or wf_improved=False")
+    decline_if(u is not None or sp is not None or not wf_improved, "u, sp or wf_improved=False")
     return G.by_node(G.graph(distance).closeness(weight=distance is not None))
 
 
@@ -158,11 +156,16 @@ def louvain_communities(
 
 def leiden_communities(
     G: Converted,
+    *,
     weight: Any = "weight",
     resolution: float = 1,
     max_level: Any = None,
     seed: Any = None,
+    metric: str = "cpm",
+    theta: float = _LEIDEN_THETA,
 ) -> list[set[Any]]:
+    decline_if(metric != "modularity", 'Leiden without metric="modularity"')
+    decline_if(theta != _LEIDEN_THETA, "another theta")
     return _communities(G, "leiden", weight, resolution, max_level, seed)
 
 

@@ -3,6 +3,7 @@ package community
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
@@ -114,13 +115,12 @@ func (s *search[W]) lift(labels, above []uint32, count int) ([]uint32, error) {
 // uncoarsen carries labels down to the finest level and lets the nodes of each
 // level move again, now that they can see the final communities (Rotta and Noack, 2011).
 func (s *search[W]) uncoarsen(g *network[W], labels []uint32) ([]uint32, error) {
-	for i := len(s.finer) - 1; i >= 0; i-- {
+	for _, finer := range slices.Backward(s.finer) {
 		g.free(s.arena)
-		below := s.finer[i].above
-		if err := s.relabel(below, labels); err != nil {
+		if err := s.relabel(finer.above, labels); err != nil {
 			return nil, err
 		}
-		g, labels = s.finer[i].g, below
+		g, labels = finer.g, finer.above
 		if err := s.move(g, labels, false); err != nil {
 			return nil, err
 		}
