@@ -249,4 +249,4 @@ for small in ("tiny", *graphs.REAL):
         add_row(work, small, large=further)
     # On small graphs every library's modularity varies between seeds by more than the margin.
     for work in ("louvain", "leiden"):
-        add_row(work, small, seeds={"tiny": 32, "slashdot": 4}.get(small, 8), large=further)
+        add_row(work, small, seeds={"tiny": 32, "slashdot": 12}.get(small, 8), large=further)

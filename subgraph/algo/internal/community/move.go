@@ -49,11 +49,13 @@ func (s *search[W]) move(g *network[W], labels []uint32, alone bool) error {
 			return err
 		}
 		s.meter.Add(1)
+		gained := 2 * m.gained / float64(g.total)
+		s.gained += gained
 		passesPerNode := float64(m.spent()) / float64(len(m.queue)) / float64(s.entries)
 		if m.waking {
 			m.queueWoken()
 		}
-		if 2*m.gained/float64(g.total) <= tolerance*passesPerNode*float64(len(m.queue)) {
+		if gained <= tolerance*passesPerNode*float64(len(m.queue)) {
 			break
 		}
 	}

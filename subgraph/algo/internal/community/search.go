@@ -10,8 +10,13 @@ import (
 	"macrame/internal/progress"
 )
 
-// maxLevels guards against a graph that hardly shrinks; most halve or better on each level.
-const maxLevels = 64
+const (
+	// maxLevels guards against a graph that hardly shrinks; most halve or better on each level.
+	maxLevels = 64
+	// A further pass of Leiden gains a fifth or less of what the last one gained on
+	// its way down, so it pays only after this much.
+	worthAnotherPass = 5 * tolerance
+)
 
 // Options steer Optimize.
 type Options struct {
@@ -36,6 +41,7 @@ type search[W weight] struct {
 	entries int     // of the finest network
 	random  *rand.PCG
 	meter   *progress.Meter
+	gained  float64    // the modularity added since the way down began
 	finer   []level[W] // the levels below the present one
 }
 
@@ -57,9 +63,15 @@ func optimize[W weight](ctx context.Context, graph Graph, convert converter[W], 
 		team: newTeam(ctx, g), penalty: options.Resolution / float64(max(g.total, 1)), entries: g.entries,
 		random: rand.NewPCG(options.Seed, 0), meter: progress.Start(ctx, 0),
 	}
-	coarsest, labels, err := s.coarsen(g, options.Refine)
+	labels, err := s.singletons(s.arena, g.size())
 	if err == nil {
-		labels, err = s.uncoarsen(coarsest, labels)
+		err = s.move(g, labels, true)
+	}
+	for again := true; again && err == nil; again = options.Refine && s.gained > worthAnotherPass {
+		var coarsest *network[W]
+		if coarsest, labels, err = s.coarsen(g, labels, options.Refine); err == nil {
+			labels, err = s.uncoarsen(coarsest, labels)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -67,14 +79,10 @@ func optimize[W weight](ctx context.Context, graph Graph, convert converter[W], 
 	return s.split(out, g, labels)
 }
 
-// coarsen moves nodes and merges them, level by level, until none merge. It
+// coarsen merges nodes and moves them, level by level, until none merge. It
 // returns the last network with its labels.
-func (s *search[W]) coarsen(g *network[W], refine bool) (_ *network[W], labels []uint32, err error) {
-	labels, err = s.singletons(s.arena, g.size())
-	for err == nil {
-		if err = s.move(g, labels, len(s.finer) == 0 || !refine); err != nil {
-			break
-		}
+func (s *search[W]) coarsen(g *network[W], labels []uint32, refine bool) (_ *network[W], _ []uint32, err error) {
+	for s.finer = nil; err == nil; {
 		var above []uint32
 		var count int
 		above, count, err = s.merging(g, labels, refine)
@@ -84,6 +92,9 @@ func (s *search[W]) coarsen(g *network[W], refine bool) (_ *network[W], labels [
 		s.finer = append(s.finer, level[W]{g, above})
 		if g, err = s.aggregate(g, above, count); err == nil {
 			labels, err = s.lift(labels, above, count)
+		}
+		if err == nil {
+			err = s.move(g, labels, !refine)
 		}
 	}
 	return g, labels, err
@@ -115,6 +126,7 @@ func (s *search[W]) lift(labels, above []uint32, count int) ([]uint32, error) {
 // uncoarsen carries labels down to the finest level and lets the nodes of each
 // level move again, now that they can see the final communities (Rotta and Noack, 2011).
 func (s *search[W]) uncoarsen(g *network[W], labels []uint32) ([]uint32, error) {
+	s.gained = 0
 	for _, finer := range slices.Backward(s.finer) {
 		g.free(s.arena)
 		if err := s.relabel(finer.above, labels); err != nil {
