@@ -30,6 +30,7 @@ lint-go:
 	$(CHECKING) golangci-lint run
 
 lint-python: $(VENV)/has-test
+	$(MAKE) build
 	ruff format --check .
 	ruff check .
 	mypy
@@ -39,7 +40,6 @@ test-go: lint-go
 
 # The calls that cross the boundary run again, with Go checking every pointer that it shares with C.
 test-python: lint-python
-	$(MAKE) build
 	pytest -q -n auto --timeout 240
 	$(CHECKING) GOEXPERIMENT=cgocheck2 python setup.py -q build --build-lib build/cgocheck
 	PYTHONPATH=build/cgocheck pytest -q --timeout 240 tests/test_boundary.py tests/test_docs.py
