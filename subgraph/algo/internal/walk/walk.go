@@ -11,6 +11,7 @@ import (
 
 	"macrame/internal/mem"
 	"macrame/internal/par"
+	"macrame/link/group"
 	"macrame/subgraph"
 )
 
@@ -33,6 +34,7 @@ type Walk struct {
 	damping float64
 	landing []float64 // by node: the chance that a jump lands there; nil if even
 	bounds  []int     // block i is the nodes [bounds[i], bounds[i+1])
+	order   []uint32  // each block's nodes, as they are pulled
 	sums    []blockSums
 
 	// offered holds each node's rank times its spread, and stuck the rank of the nodes without any.
@@ -62,7 +64,30 @@ func New(ctx context.Context, g *subgraph.Graph, weighting subgraph.Weighting, d
 		node += sort.Search(n-node, func(i int) bool { return int(w.in.Offsets[node+i])+nodeWork*(node+i) >= limit })
 	}
 	w.sums, w.bounds = make([]blockSums, len(w.bounds)), append(w.bounds, n)
+	if err := w.orderByDegree(); err != nil {
+		return nil, err
+	}
 	return w, w.findSpread(g, weighting)
+}
+
+// orderByDegree makes the ends of short lists predictable. Where lists are long on
+// average, it gains more to read them in the order in which they lie in memory.
+func (w *Walk) orderByDegree() (err error) {
+	const longList, mostClasses = 16, 64
+	n, offsets, classes := len(w.offered), w.in.Offsets, mostClasses
+	if len(w.in.Nodes) >= longList*n {
+		classes = 1
+	}
+	keys := mem.Cast[uint32](mem.Bytes(w.offered))[:n] // not yet in use
+	err = w.crew.For(len(w.sums), 1, func(_, block, _ int) {
+		for node := w.bounds[block]; node < w.bounds[block+1]; node++ {
+			keys[node] = uint32(block*classes + min(int(offsets[node+1]-offsets[node]), classes-1))
+		}
+	})
+	if err == nil {
+		_, w.order, err = group.ByKey(w.ctx, keys, len(w.sums)*classes)
+	}
+	return err
 }
 
 // eachBlock calls body on every block of nodes and adds up what it returns.
@@ -110,7 +135,7 @@ func ifZero(test, value float64) float64 {
 func (w *Walk) step(ranks []float64, changes []float32) (change float64, err error) {
 	jumping := 1 - w.damping + w.damping*w.stuck
 	total, err := w.eachBlock(func(lo, hi int) blockSums {
-		w.pull(w.nextOffered[lo:hi], lo)
+		w.pull(w.order[lo:hi])
 		return w.settle(ranks, changes, lo, hi, jumping)
 	})
 	w.offered, w.nextOffered, w.stuck = w.nextOffered, w.offered, total.stuck
@@ -139,12 +164,12 @@ func (w *Walk) settle(ranks []float64, changes []float32, lo, hi int, jumping fl
 	return blockSums{size, stuck}
 }
 
-// pull sums what the sources offer to each node from lo on.
-func (w *Walk) pull(pulled []float64, lo int) {
-	offsets, sources, offered := w.in.Offsets[lo:lo+len(pulled)+1], w.in.Nodes, w.offered
-	for i := range pulled {
+// pull sums what the sources offer to each of some nodes.
+func (w *Walk) pull(nodes []uint32) {
+	offsets, sources, offered, pulled := w.in.Offsets, w.in.Nodes, w.offered, w.nextOffered
+	for _, node := range nodes {
 		total := 0.0
-		for at, end := int(offsets[i]), int(offsets[i+1]); at < end; at += sumRun {
+		for at, end := int(offsets[node]), int(offsets[node+1]); at < end; at += sumRun {
 			run := sources[at:min(at+sumRun, end)]
 			if w.weights == nil {
 				total += sumAt(offered, run)
@@ -152,7 +177,7 @@ func (w *Walk) pull(pulled []float64, lo int) {
 				total += weightedSumAt(offered, run, w.weights[at:])
 			}
 		}
-		pulled[i] = total
+		pulled[node] = total
 	}
 }
 
