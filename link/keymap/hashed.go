@@ -2,6 +2,7 @@ package keymap
 
 import (
 	"context"
+	"errors"
 	"sort"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -23,6 +24,20 @@ type hashed struct {
 
 // buildHashed also reports whether a key repeats.
 func buildHashed(ctx context.Context, r *reader, keepLast bool) (x *hashed, repeats bool, err error) {
+	s, err := distinctSet(ctx, r)
+	if errors.Is(err, errIrregular) {
+		return buildInOrder(ctx, r, keepLast)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	x = &hashed{keyList: s.keyList, arena: mem.Of(ctx)}
+	x.set.Set(s)
+	return x, false, nil
+}
+
+// buildInOrder is buildHashed on one core, for keys with nulls or repeats.
+func buildInOrder(ctx context.Context, r *reader, keepLast bool) (x *hashed, repeats bool, err error) {
 	arena := mem.Of(ctx)
 	s := newSet(arena, r.to, r.Len())
 	x = &hashed{arena: arena}
@@ -74,18 +89,7 @@ func (x *hashed) finderFor(ctx context.Context, of scale, r *reader) (finder, er
 			return merger{x.words, of.flip()}, err
 		}
 	}
-	s, err := x.set.Get(ctx, x.arena, func(ctx context.Context) (*set, error) {
-		s := &set{keyList: x.keyList, table: newTable(mem.Of(ctx), x.len())}
-		return s, x.reader(of).scanInOrder(ctx, func(b *block) {
-			s.table.find(b, b.numbers[:]) // brings the slots into the cache
-			for i, word := range b.words {
-				s.table.put(word, uint32(b.lo+i), int(b.homes[i]))
-			}
-			for _, text := range b.texts {
-				s.ragged = s.ragged || int64(len(text)) != s.offsets[1]
-			}
-		})
-	})
+	s, err := x.set.Get(ctx, x.arena, func(ctx context.Context) (*set, error) { return x.indexed(ctx, of) })
 	if x.rows == nil {
 		return s, err
 	}

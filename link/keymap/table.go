@@ -3,6 +3,7 @@ package keymap
 import "macrame/internal/mem"
 
 const (
+	bucketBytes = 64
 	bucketSlots = 5
 	// bucketLoad is the most keys that a table has for each bucket. About one key
 	// in twenty then lives past its home.
@@ -25,10 +26,12 @@ type bucket struct {
 // takes no branch that depends on it.
 type table []bucket
 
-// newTable leaves small tables emptier, which is free while they fit the cache.
-func newTable(arena *mem.Arena, keys int) table {
+func newTable(arena *mem.Arena, keys int) table { return mem.Make[bucket](arena, bucketsFor(keys)) }
+
+// bucketsFor leaves small tables emptier, which is free while they fit the cache.
+func bucketsFor(keys int) int {
 	const roomy = 1 << 11
-	return mem.Make[bucket](arena, max(keys/bucketLoad, min(keys, roomy))+1)
+	return max(keys/bucketLoad, min(keys, roomy)) + 1
 }
 
 func (t table) home(word uint64) int {
@@ -78,7 +81,11 @@ func (t table) put(word uint64, number uint32, at int) {
 	for ; t[at].used >= bucketSlots; at = t.after(at) {
 		t[at].used = bucketSlots + 1
 	}
-	b := &t[at]
+	t[at].add(word, number)
+}
+
+// add stores a word in a bucket that has room.
+func (b *bucket) add(word uint64, number uint32) {
 	b.words[b.used], b.entries[b.used] = word, number+1
 	b.used++
 }
