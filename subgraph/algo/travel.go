@@ -81,6 +81,13 @@ func (p *pacer) spend(work int) error {
 	if p.work += work; p.work-p.looked < stride {
 		return nil
 	}
+	return p.look()
+}
+
+// look stands apart so that spend is inlined.
+//
+//go:noinline
+func (p *pacer) look() error {
 	p.looked = p.work
 	return p.ctx.Err()
 }
