@@ -6,7 +6,9 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -22,15 +24,18 @@ def _status(field: str) -> int:
 
 
 def peak_here(contender: Contender) -> int:
-    """Return how far one run raises this process's resident memory."""
-    arguments = () if contender.before is None else (contender.before(),)
+    return peak_of(contender.run, *(() if contender.before is None else (contender.before(),)))
+
+
+def peak_of(work: Callable[..., Any], *arguments: Any) -> int:
+    """Return how far one call raises this process's resident memory."""
     gc.collect()
     time.sleep(SETTLE_SECONDS)
     pa.default_memory_pool().release_unused()
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # restarts the high-water mark
     before = _status("VmRSS")
-    contender.run(*arguments)
+    work(*arguments)
     return max(_status("VmHWM") - before, 0)
 
 

@@ -117,7 +117,11 @@ def draw(rows: dict[str, Result]) -> None:
     figure.savefig(CHART, dpi=110)
 
 
+def replace_end(page: Path, marker: str, text: str) -> None:
+    page.write_text(f"{page.read_text().partition(marker)[0]}{marker}\n{text}")
+
+
 if __name__ == "__main__":
     results = recorded()
-    PAGE.write_text(PAGE.read_text().partition(MARKER)[0] + MARKER + "\n" + tables(results))
+    replace_end(PAGE, MARKER, tables(results))
     draw(results)
