@@ -128,3 +128,8 @@ def test_an_attribute_that_holds_itself_is_refused():
         mc.from_networkx(graph, edge_attributes=[])
     with pytest.raises(NotImplementedError):
         nx.pagerank(graph, backend="macrame")
+
+
+def test_a_view_of_networkx_edges_is_rows():
+    edges = nx.DiGraph([(1, 2, {"weight": 3})]).edges(data=True)
+    assert mc.from_edges(edges).dijkstra(1) == {1: 0, 2: 3}

@@ -337,3 +337,13 @@ def test_a_forked_child_needs_its_own_copy():
     child.start()
     assert ours.poll(30) and ours.recv() == [2]
     child.join()
+
+
+def test_finding_goes_on_without_a_dropped_index():
+    g = mc.PropertyGraph()
+    g.put_node("a", {"age": 3})
+    g.index_nodes("age")
+    g.drop_node_index("age")
+    g.put_node("b", {"age": 3})
+    assert not any(g.indexes().values())
+    assert sorted(g.find_nodes("age", 3)) == ["a", "b"]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import macrame as mc
@@ -56,6 +56,7 @@ def without_nulls(value):
 
 
 @given(st.lists(documents, max_size=6), st.integers(0, 2))
+@example([{"a": {"b": 1}}, {"a": {"b": "text"}}, {}], 0)
 def test_documents_pass_through_a_table_unchanged(docs, skipped):
     g, again = mc.PropertyGraph(), mc.PropertyGraph()
     for n, doc in enumerate(docs):

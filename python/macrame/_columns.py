@@ -69,6 +69,8 @@ def labelled_columns(
 
 def is_rows(data: object) -> bool:
     """Test for plain Python that can only be read row by row."""
+    if is_instance(data, "networkx.classes.reportviews", "EdgeViewABC"):
+        return True
     streams = hasattr(data, "__arrow_c_stream__")
     return not streams and isinstance(data, (list, tuple, Set, Iterator))
 

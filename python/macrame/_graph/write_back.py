@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import pyarrow as pa
 lazy import pyarrow.compute as pc
 
 from macrame._frames import as_column
@@ -11,9 +10,7 @@ from macrame._graph.base import GraphBase
 from macrame._take import take
 from macrame._values import ids_and_values
 from macrame.errors import InvalidTypeError
-lazy from macrame._ledger import Database
-lazy from macrame._ledger.base import DatabaseBase, checked_text
-lazy from macrame._property.fields import table_to_documents
+lazy from macrame._ledger import Database  # for the signature alone
 
 
 class WriteBackMethods(GraphBase):
@@ -27,13 +24,10 @@ class WriteBackMethods(GraphBase):
         are written in chunks that let other writers through, so a failure midway raises
         `BulkInterruptedError` with the count `written`.
         """
-        if not isinstance(db, DatabaseBase):
+        if not hasattr(db, "_annotate"):
             raise InvalidTypeError(f"db must be a Database, not {type(db).__name__}")
         ids, cells = ids_and_values(values, "values")
         numbers = self._lookup(ids)
         rows = pc.indices_nonzero(numbers.is_valid())
-        documents = table_to_documents(
-            pa.table({"value": take(as_column(cells, "the values"), rows)})
-        )
         known = take(self._ids, numbers.drop_null())
-        return int(db._call("ledger.annotate", checked_text("label", label), known, documents))
+        return db._annotate(label, known, take(as_column(cells, "the values"), rows))

@@ -8,10 +8,10 @@ import pyarrow as pa
 lazy import pyarrow.compute as pc
 
 from macrame._checks import one_or_many
+from macrame._documents.fields import table_to_documents
 from macrame._frames import column_index
 from macrame._graph import Subgraph
 from macrame._native import call
-from macrame._property.fields import table_to_documents
 from macrame._take import take
 from macrame.errors import InvalidTypeError
 

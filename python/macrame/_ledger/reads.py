@@ -6,9 +6,9 @@ from typing import Any
 import pyarrow as pa
 
 from macrame._checks import flag, integer, number, one_or_many
+from macrame._documents.fields import documents_to_columns
 from macrame._graph import Subgraph
 from macrame._ledger.base import DatabaseBase, Id, checked_id, checked_text, checked_type
-from macrame._property.fields import documents_to_columns
 from macrame._time import Time
 from macrame._values import NodeValues
 from macrame.errors import InvalidTypeError

@@ -10,13 +10,13 @@ import pyarrow as pa
 from macrame import _columns, _time
 from macrame._checks import number
 from macrame._columns import Pick
+from macrame._documents import codec
+from macrame._documents.fields import table_to_documents
 from macrame._edge_table import edge_table
 from macrame._frames import Column, Table, as_column, column_index
 from macrame._keys import key_column
 from macrame._ledger.base import DatabaseBase, Id, checked_id, checked_text, checked_type
 from macrame._ledger.receipt import Receipt
-from macrame._property import codec
-from macrame._property.fields import table_to_documents
 from macrame._time import Time, Zone
 from macrame.errors import InvalidTypeError, InvalidValueError, MissingColumnError
 
@@ -237,6 +237,10 @@ class WriteMethods(DatabaseBase):
     def restore_concept(self, id: Id) -> Receipt:
         """Show a retired concept and its edges again, from this commit on."""
         return self._write("ledger.restore_concept", checked_id("id", id))
+
+    def _annotate(self, label: str, ids: pa.Array, values: Column) -> int:
+        documents = table_to_documents(pa.table({"value": values}))
+        return int(self._call("ledger.annotate", checked_text("label", label), ids, documents))
 
 
 def _encoded(properties: Mapping[str, Any] | None) -> bytes:

@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from macrame._checks import flag
 from macrame._display import card, size_text
+from macrame._documents import codec
+from macrame._documents.codec import Document
 from macrame._native import call
-from macrame._property import codec
-from macrame._property.codec import Document
 from macrame._property.search import Id, SearchMethods
 from macrame._property.tables import TableMethods
 from macrame.errors import InvalidTypeError, InvalidValueError, NumericOverflowError

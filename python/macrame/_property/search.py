@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from macrame._checks import choice
+from macrame._documents import codec
 from macrame._native import call
-from macrame._property import codec
 from macrame._stored import Stored
 from macrame.errors import InvalidValueError
 

@@ -8,12 +8,12 @@ import pyarrow as pa
 from macrame import _columns
 from macrame._checks import flag, integer, one_or_many
 from macrame._columns import Pick
+from macrame._documents.fields import assemble, flatten
 from macrame._edge_table import node_table
 from macrame._frames import Column, Table, as_column, column_index
 from macrame._graph import Subgraph
 from macrame._keys import id_column, key_column
 from macrame._native import call
-from macrame._property.fields import assemble, flatten
 from macrame._property.search import Id
 from macrame._stored import Stored
 from macrame.errors import InvalidTypeError, MissingColumnError

@@ -75,8 +75,12 @@ def _flattened(name: str, cells: pa.ChunkedArray, column: str, depth: int) -> It
 def _split(cells: pa.ChunkedArray, column: str) -> tuple[_Shape, Any, list[tuple[str, Any]]]:
     dtype = cells.type
     if pa.types.is_struct(dtype):
-        names = [field.name for field in dtype]
-        return _Shape.MAPS, cells.is_valid(), list(zip(names, cells.flatten(), strict=True))
+        # Not flatten(), which aborts the process at a union under a null.
+        fields = [
+            (field.name, pa.chunked_array([chunk.field(i) for chunk in cells.chunks], field.type))
+            for i, field in enumerate(dtype)
+        ]
+        return _Shape.MAPS, cells.is_valid(), fields
     if isinstance(dtype, _LIST_TYPES) and not pa.types.is_map(dtype):
         items = pa.chunked_array([chunk.flatten() for chunk in cells.chunks], dtype.value_type)
         return _Shape.LISTS, pc.list_value_length(cells).cast(pa.int64()), [("", items)]
