@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -72,9 +73,16 @@ def _pairs() -> pa.Table:
     return graphs.social().table(weighted=False)
 
 
+def _timed() -> pa.Table:
+    edges = _weighted()
+    seconds = 1_577_836_800 + 7 * np.arange(len(edges))
+    return edges.append_column("valid_from", pa.array(seconds.astype("datetime64[s]")))
+
+
 _tabs = partial(_write_csv, sep="\t")
 _row("csv, 4M weighted edges", "weighted.csv", _weighted, _write_csv, pyarrow.csv.read_csv)
 _row("csv, 4M edges, string ids", "names.csv", _string_ids, _write_csv, pyarrow.csv.read_csv)
+_row("csv, 4M edges with times", "timed.csv", _timed, _write_csv, pyarrow.csv.read_csv)
 _row("snap, 4M edges", "pairs.txt", _pairs, _tabs, _read_pairs)
 _row("snap in gzip, 4M edges", "pairs.txt.gz", _pairs, _tabs, _read_pairs)
 _row("parquet, 4M edges", "weighted.parquet", _weighted, pq.write_table, pq.read_table)

@@ -89,8 +89,9 @@ def _two_digits(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def as_attribute(column: pa.ChunkedArray, day_first: bool | None) -> pa.ChunkedArray:
     """Return dates as dates, and times with a zone or without as they were written."""
-    [iso] = in_iso([("", column)], day_first)
-    times = from_iso(iso)
+    times = from_iso(column)
+    if times is None:
+        times = from_iso(*in_iso([("", column)], day_first))
     return column if times is None else times
 
 

@@ -16,6 +16,9 @@ _ROWS_A_BATCH = 1 << 14
 
 def as_text(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Return a column as strings from which its values can be read again."""
+    if pa.types.is_timestamp(column.type) and column.type.tz == "UTC":
+        # Several times faster than pyarrow's way through the zone.
+        return joined(as_text(column.cast(pa.timestamp(column.type.unit)), name), "Z")
     try:
         text = column.cast(pa.string())
     except pa.ArrowException:

@@ -153,7 +153,10 @@ def _typed(
         times = pc.if_else(pc.equal(columns[i], ""), None, columns[i]) if textual else columns[i]
         first = cells.first_value(times)
         if dates.looks_like_date(first) or not re.fullmatch(r"-?[\d.,eE+]+", first):
-            spelled[i] = times
+            if (plain := dates.from_iso(times)) is None:
+                spelled[i] = times
+            else:
+                typed[i] = plain
         elif whole := cells.integers(times):
             typed[i] = whole[0]
         else:

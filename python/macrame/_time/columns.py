@@ -1,5 +1,6 @@
 """Columns of times, read by the same rules as single ones."""
 
+import contextlib
 from collections.abc import Callable
 from datetime import UTC, date, datetime
 
@@ -25,6 +26,7 @@ from macrame.errors import InvalidTypeError, InvalidValueError, MacrameError
 
 TIMESTAMP = pa.timestamp("us", "UTC")
 
+_SAMPLED = 64
 _LAST_LISTED_CHANGE = (datetime(2037, 1, 1, tzinfo=UTC) - EPOCH) // MICROSECOND
 
 
@@ -108,6 +110,10 @@ def _day_starts(days: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
 
 
 def _parsed(texts: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
+    for kind, wall in (TIMESTAMP, "UTC"), (pa.timestamp("us"), tz):  # all with an offset, or none
+        with contextlib.suppress(pa.ArrowInvalid):
+            texts[:_SAMPLED].cast(kind)  # failing on every row is slow
+            return _in_zone(texts.cast(kind).cast(pa.int64()), wall)
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > len("2000-01-01T00:00:00.000000"):
         texts = pc.replace_substring_regex(texts, r"(\.\d{6})\d+", r"\1")
     signed = pc.or_(pc.match_substring(texts, "+"), pc.greater(pc.count_substring(texts, "-"), 2))
