@@ -338,3 +338,12 @@ def test_a_table_drops_isolated_nodes_only_if_told(tmp_path, suffix):
     assert not path.exists()
     g.write(path, drop_isolated=True)
     assert list(mc.read_edges(path)) == [1, 2]
+
+
+def test_parquet_refuses_a_column_of_mixed_types(tmp_path):
+    g = mc.PropertyGraph()
+    g.link(1, 2, "A", {"v": 1})
+    g.link(1, 2, "A", {"v": "text"})
+    with pytest.raises(mc.InvalidTypeError, match="Arrow IPC"):
+        g.snapshot().write(tmp_path / "g.parquet")
+    assert list(tmp_path.iterdir()) == []

@@ -7,6 +7,7 @@ from macrame._files import arrow
 from macrame._files.formats import Contents, Options
 from macrame._files.source import Source
 from macrame._graph import Subgraph
+from macrame.errors import InvalidTypeError
 
 
 def read(source: Source, options: Options) -> Contents:
@@ -19,4 +20,7 @@ def read(source: Source, options: Options) -> Contents:
 
 
 def write(graph: Subgraph, sink: pa.NativeFile) -> None:
-    pq.write_table(arrow.labelled_edges(graph), sink)
+    try:
+        pq.write_table(arrow.labelled_edges(graph), sink)
+    except pa.ArrowNotImplementedError as error:
+        raise InvalidTypeError(f"Parquet cannot hold a column; write Arrow IPC: {error}") from None
