@@ -5,7 +5,7 @@ import statistics
 from itertools import groupby
 from pathlib import Path
 
-lazy from matplotlib.figure import Figure
+from matplotlib.figure import Figure
 
 from bench.harness import Result, is_ours
 from bench.report import duration, recorded

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import igraph
+import networkit
+import networkx
 import numpy as np
 import pyarrow as pa
-lazy import igraph
-lazy import networkit
-lazy import networkx
-lazy import rustworkx
-lazy from scipy.sparse import csr_array
+import rustworkx
+from scipy.sparse import csr_array
 
 import macrame as mc
 from bench.harness import CACHE

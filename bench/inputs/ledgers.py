@@ -12,11 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import ladybug
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy import ladybug
-lazy import pyarrow.parquet as pq
+import pyarrow.parquet as pq
 
 import macrame as mc
 from bench.harness import CACHE, SelfTimed

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy import polars as pl
-lazy import pyarrow.parquet as pq
+import pyarrow.parquet as pq
 
 from bench.harness import CACHE
 

@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-lazy import networkx as nx
+import networkx as nx
 
 from bench.harness import Contender, case
 from bench.inputs import graphs

@@ -1,8 +1,8 @@
 """Betweenness and closeness."""
 
 import numpy as np
-lazy import rustworkx
-lazy from networkit import centrality, graphtools
+import rustworkx
+from networkit import centrality, graphtools
 
 import macrame as mc
 from bench.harness import Contender

@@ -3,11 +3,11 @@
 import dataclasses
 from typing import Any
 
+import igraph
 import numpy as np
-lazy import igraph
-lazy import rustworkx
-lazy from networkit import components, graph, graphtools
-lazy from scipy.sparse import csgraph
+import rustworkx
+from networkit import components, graph, graphtools
+from scipy.sparse import csgraph
 
 import macrame as mc
 from bench.harness import Contender

@@ -3,12 +3,12 @@
 import weakref
 from typing import Any
 
-lazy import dask.dataframe as dd
-lazy from distributed import Client, wait
+import dask.dataframe as dd
+from distributed import Client, wait
 
+import macrame.dask
 from bench.harness import Contender, case
 from bench.inputs import tables
-lazy import macrame.dask
 
 
 def _total(joined: Any) -> float:

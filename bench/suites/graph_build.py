@@ -4,15 +4,14 @@ Peers are spared the work of numbering ids that are already 0..n-1, which macram
 """
 
 import functools
-import importlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas
+import polars
 import pyarrow as pa
-lazy import pandas
-lazy import polars
-lazy from scipy.sparse import csr_array
+from scipy.sparse import csr_array
 
 import macrame as mc
 from bench.harness import Contender, case
@@ -85,9 +84,6 @@ def scipy(frame: Any, number: Callable[[Any], Any] = numbered) -> Contender:
 
 
 def graph_libraries(frame: Any) -> dict[str, Contender]:
-    for module in ("networkit", "igraph", "rustworkx"):
-        importlib.import_module(module)  # or the first call would pay for it
-
     def arrays() -> graphs.Graph:
         return graphs.Graph("", *numbered(frame), frame["weight"].to_numpy())
 

@@ -4,11 +4,11 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
+import networkit
 import numpy as np
+import polars as pl
 import pyarrow as pa
-lazy import networkit
-lazy import polars as pl
-lazy from scipy.sparse import csr_array, load_npz, save_npz
+from scipy.sparse import csr_array, load_npz, save_npz
 
 import macrame as mc
 from bench.harness import CACHE, Contender, case

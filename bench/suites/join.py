@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy import duckdb
 
 import macrame as mc
 from bench.harness import Contender, case

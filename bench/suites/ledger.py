@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-lazy import pyarrow.parquet as pq
+import pyarrow.parquet as pq
 
 import macrame as mc
 from bench.harness import Contender, SelfTimed, case

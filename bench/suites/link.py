@@ -8,12 +8,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import duckdb
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy import duckdb
-lazy import pandas as pd
-lazy import polars as pl
 
 import macrame as mc
 from bench.harness import Contender, case

@@ -2,16 +2,16 @@
 
 from typing import Any
 
+import networkx
 import numpy as np
-lazy import networkx
-lazy import rustworkx
-lazy from networkit import distance
-lazy from scipy.sparse import csgraph
+import rustworkx
+from networkit import distance
+from scipy.sparse import csgraph
 
 import macrame as mc
 from bench.harness import Contender, case
+from bench.inputs.graphs import Graph
 from bench.inputs.path_graphs import Forms, Row, dense, rows
-lazy from bench.inputs.graphs import Graph
 
 UNREACHED = 1e300
 

@@ -9,10 +9,10 @@ import gc
 import pickle
 from dataclasses import dataclass
 
+import networkx as nx
 import numpy as np
-lazy import networkx as nx
-lazy import pandas as pd
-lazy import rustworkx as rx
+import pandas as pd
+import rustworkx as rx
 
 import macrame as mc
 from bench.harness import Contender, SelfTimed, case, run_once

@@ -9,10 +9,10 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+import networkit
 import numpy as np
-lazy import networkit
-lazy import rustworkx
-lazy from networkit import community, setSeed
+import rustworkx
+from networkit import community, setSeed
 
 import macrame as mc
 from bench.harness import Contender, case, same

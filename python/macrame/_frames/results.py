@@ -1,14 +1,13 @@
 """Arrow results in the caller's library."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
 lazy import numpy as np
 lazy import pandas as pd
 lazy import polars as pl
+lazy from pandas.api.internals import create_dataframe_from_blocks
 
 from macrame._frames.kinds import Column, Table, is_instance, is_table, library_of, without_views
 from macrame._frames.reading import as_column, as_frame, labels_of
@@ -157,8 +156,8 @@ def _pandas_frame(labels: Sequence[Any], columns: Sequence[Column], index: Any) 
         index = pd.RangeIndex(len(columns[0]) if columns else 0)
     # Views, so that renaming an axis of the result leaves its source alone.
     names = labels.view() if isinstance(labels, pd.Index) else _column_labels(labels)
-    index, from_blocks = index.view(), _block_constructor()
-    if from_blocks is None or any(isinstance(cells, pd.Series) for cells in columns):
+    index = index.view()
+    if any(isinstance(cells, pd.Series) for cells in columns):
         arrays = {i: _for_pandas(cells, index) for i, cells in enumerate(columns)}
         frame = pd.DataFrame(arrays, index=index, copy=False)
         frame.columns = names
@@ -167,21 +166,12 @@ def _pandas_frame(labels: Sequence[Any], columns: Sequence[Column], index: Any) 
         (cells[None] if isinstance(cells, np.ndarray) else cells, np.array([i], np.intp))
         for i, cells in enumerate(columns)
     ]
-    return from_blocks(blocks, index, names)
+    return create_dataframe_from_blocks(blocks, index, names)  # which inspects no array
 
 
 def _column_labels(labels: Sequence[Any]) -> Any:
     depths = {len(label) if isinstance(label, tuple) else 0 for label in labels}
     return pd.Index(labels, tupleize_cols=len(depths) == 1 and min(depths) > 1)
-
-
-@cache
-def _block_constructor() -> Any:
-    """Return the way of pandas 3 to make a frame without inspecting its arrays, or None."""
-    try:
-        return import_module("pandas.api.internals").create_dataframe_from_blocks
-    except ImportError:
-        return None
 
 
 def _for_pandas(cells: Any, index: Any) -> Any:
