@@ -39,3 +39,9 @@ func ExampleClustering() {
 	fmt.Printf("%.2f\n", shares)
 	// Output: [1.00 1.00 0.33 0.33 1.00 1.00]
 }
+
+func ExampleCloseness() {
+	scores, _ := algo.Closeness(context.Background(), twoTriangles(), subgraph.Unweighted)
+	fmt.Printf("%.2f\n", scores)
+	// Output: [0.27 0.27 0.27 0.56 0.42 0.33]
+}
