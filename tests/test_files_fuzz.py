@@ -81,3 +81,9 @@ def test_text_reads_back(folder, name, rows):
     mc.from_edges(rows).write(folder / name)
     back = mc.read_edges(folder / name).edges().to_pylist()
     assert sorted(tuple(row.values())[:3] for row in back) == sorted(rows)
+
+
+def test_a_file_that_ends_in_an_open_quote_is_named(folder):
+    (folder / "cut.tsv").write_text('a\t"')
+    with pytest.raises(mc.MacrameError, match=r"cut\.tsv"):
+        mc.read_edges(folder / "cut.tsv")

@@ -126,7 +126,8 @@ def read_edges(
             return from_edges(contents.edges, invalid=invalid, **arguments)
         except MacrameError as error:
             if contents and contents.line_of and getattr(error, "row", None) is not None:
-                vars(error)["line"] = contents.line_of(vars(error)["row"])
+                with contextlib.suppress(FormatError):  # finding lines is stricter than pyarrow
+                    vars(error)["line"] = contents.line_of(vars(error)["row"])
             _add_place(error, name)
             raise
 
