@@ -55,7 +55,20 @@ func (p Parts) writeDraft(ctx context.Context, draft string, old os.FileInfo) (e
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	return file.Sync()
+	return syncOrCancel(ctx, file)
+}
+
+// syncOrCancel waits for the disk only until ctx ends. The file may then be
+// closed, which takes effect once the sync returns.
+func syncOrCancel(ctx context.Context, file *os.File) error {
+	synced := make(chan error, 1)
+	go func() { synced <- file.Sync() }()
+	select {
+	case err := <-synced:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // Load maps the file at path into the context's arena and decodes it.
