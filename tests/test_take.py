@@ -197,3 +197,14 @@ def test_a_taken_frame_is_an_ordinary_one():
         result.columns.name = "other"
     pd.testing.assert_frame_equal(taken.copy(), expected)
     assert frame.columns.name == "field"
+
+
+@pytest.mark.parametrize("dtype", [pa.string(), pa.large_binary()])
+@pytest.mark.parametrize("count", [3, 3000])
+def test_strings_come_from_uneven_chunks(dtype, count):
+    whole = pa.array([None if i % 7 == 0 else "x" * (i % 5) for i in range(5000)]).cast(dtype)
+    chunks = pa.chunked_array([whole[:0], whole[:1], whole[1:2500], whole[:0], whole[2500:]])
+    rows = [None if i % 3 == 1 else i * 37 % 5000 for i in range(count)]
+    taken = mc.Link.build(rows, 5000).take(chunks)
+    taken.validate(full=True)
+    assert taken.to_pylist() == whole.take(rows).to_pylist()

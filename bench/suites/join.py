@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 import macrame as mc
 from bench.harness import Contender, case
-from bench.inputs import tables
+from bench.inputs import awkward, tables
 from bench.inputs.tables import Pair
 from macrame._frames import as_table
 from macrame._take import take
@@ -120,6 +120,13 @@ def categorical() -> Pair:
     return tables.keyed(pa.DictionaryArray.from_arrays(np.arange(len(keys), dtype="i4"), keys))
 
 
+def awkward_strings() -> Pair:
+    """Skewed keys of which a third is null, beside two more columns of text, in 50 chunks."""
+    data = awkward.tables(3_000_000, text=True, seed=9)
+    child = data.edges.rename_columns({"owner": "key", "weight": "amount"})
+    return Pair(child, data.nodes.rename_columns({"id": "key"}))
+
+
 row("clustered integer key, TPC-H SF1", tables.clustered, memory=True)
 row("scattered integer key, TPC-H SF1", tables.scattered)
 row("sparse 64-bit key", tables.sparse)
@@ -154,5 +161,9 @@ for name, make, how in [
         "left",
     ),
     ("categorical key", categorical, "left"),
+    *(
+        (f"{how}, chunks of long strings", awkward_strings, how)
+        for how in ("left", "inner", "anti")
+    ),
 ]:
     row(name, make, how, large=True)

@@ -93,33 +93,3 @@ func moveBits(out []byte, to int, bitmap []byte, from, n int) {
 		to, from, n = to+step, from+step, n-step
 	}
 }
-
-func (s splice) strings(ctx context.Context, validity []byte) (arrow.Array, error) {
-	chunks := make([]column.ByteStrings, len(s.Chunks))
-	for i, chunk := range s.Chunks {
-		chunks[i] = column.ByteStringsOf(chunk)
-	}
-	read := func(values [][]byte, lo int) [][]byte {
-		for span := range s.spans(lo, lo+len(values)) {
-			chunks[span.Chunk].Fill(values[span.At:][:span.Hi-span.Lo], span.Lo)
-		}
-		return values
-	}
-	measure := func(lo, hi int) (size int) {
-		var values [BlockRows][]byte
-		for _, value := range read(values[:hi-lo], lo) {
-			size += len(value)
-		}
-		return size
-	}
-	return layOut(ctx, s.dtype, s.n, validity, measure, stringWriter[int32](read), stringWriter[int64](read))
-}
-
-func stringWriter[T offset](read func([][]byte, int) [][]byte) func(int, []T, []byte, int) {
-	return func(lo int, ends []T, data []byte, at int) {
-		for i, value := range read(make([][]byte, len(ends)), lo) {
-			at += copy(data[at:], value)
-			ends[i] = T(at)
-		}
-	}
-}
