@@ -13,6 +13,11 @@ from bench.report import duration, recorded
 DOCS = Path(__file__).parent.parent / "docs"
 PAGE, CHART = DOCS / "benchmarks.md", DOCS / "images" / "benchmarks.png"
 MARKER = "<!-- python -m bench.publish writes everything below. -->\n"
+OUTCOMES = (
+    (True, "#2a7ab0", "goal met"),
+    (False, "#d9541e", "goal missed"),
+    (None, "#777777", "no goal"),
+)
 HEADER = (
     "| Work | macrame | First call | Fastest peer | Ratio | Goal | Peak MiB: ours; leanest peer |\n"
     "|---|--:|--:|---|--:|---|---|"
@@ -60,9 +65,9 @@ def lines(name: str, result: Result) -> list[str]:
     return found
 
 
-def scores(rows: dict[str, Result]) -> list[tuple[float, bool]]:
-    """Return each ratio, and whether it meets its goal."""
-    return [(r, r >= (row.goal or 0)) for row in rows.values() for r in ratios(row).values()]
+def scores(rows: dict[str, Result]) -> list[tuple[float, bool | None]]:
+    """Return each ratio, and whether it meets its goal, if it has one."""
+    return [(r, row.goal and r >= row.goal) for row in rows.values() for r in ratios(row).values()]
 
 
 def by_subject(rows: dict[str, Result]) -> dict[str, dict[str, Result]]:
@@ -75,7 +80,7 @@ def tables(rows: dict[str, Result]) -> str:
     text = [
         f"Of {len(every)} comparisons, macrame is at least twice as fast as the fastest peer in "
         f"{sum(r >= 2 for r, _ in every)} and slower in {sum(r < 1 for r, _ in every)}; "
-        f"{sum(not met for _, met in every)} miss their goal. "
+        f"{sum(met is False for _, met in every)} miss their goal. "
         f"The median ratio is {statistics.median(r for r, _ in every):.1f}×.",
         "![The ratio of every comparison, by subject](images/benchmarks.png)",
     ]
@@ -89,7 +94,7 @@ def draw(rows: dict[str, Result]) -> None:
     subjects = {s: scores(group) for s, group in by_subject(rows).items() if scores(group)}
     figure = Figure(figsize=(9, 1.3 + 0.45 * len(subjects)), layout="constrained")
     axes = figure.subplots()
-    for met, colour, label in ((True, "#2a7ab0", "goal met"), (False, "#d9541e", "goal missed")):
+    for met, colour, label in OUTCOMES:
         points = [
             (min(ratio, 128), level + 0.28 * math.sin(2.4 * i))
             for level, found in enumerate(subjects.values())
@@ -113,7 +118,7 @@ def draw(rows: dict[str, Result]) -> None:
     axes.invert_yaxis()
     axes.set_xlabel("fastest peer's time ÷ macrame's (right of the solid line, macrame is faster)")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    figure.legend(loc="outside upper right", ncols=3, frameon=False)
     figure.savefig(CHART, dpi=110)
 
 
