@@ -280,3 +280,17 @@ def test_ids_follow_the_nodes_given(read):
 def test_bad_options(read, options):
     with pytest.raises(mc.MacrameError):
         read(CLEAN, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("3,4 5,6\n1,2 3,4\n", "pass sep="),
+        ("a 3,4\nb 5,6\n", "pass sep="),
+        ("source,target\n" + "a,b\n" * 100 + 'c,"d', "line 102 .* opens a quote"),
+    ],
+)
+def test_neither_a_separator_nor_a_closing_quote_is_guessed(tmp_path, text, cause):
+    (tmp_path / "g.csv").write_text(text)
+    with pytest.raises(mc.FormatError, match=cause):
+        mc.read_edges(tmp_path / "g.csv")

@@ -19,6 +19,7 @@ BLANKS = " "
 """As a separator, any run of spaces and tabs."""
 
 _HEAD_BYTES = 256 << 10
+_TAIL_BYTES = 64 << 10
 _HEAD_ROWS = 60
 _LONGEST_ROW = 8 << 20
 
@@ -129,7 +130,13 @@ class Body(NamedTuple):
             ),
         )
 
+    def _may_end_in_a_quote(self) -> bool:
+        """pyarrow closes a quote that the end of the file cuts off; a gzip file has a checksum."""
+        return self.source.tail(_TAIL_BYTES).rpartition(b"\n")[2].count(b'"') % 2 == 1
+
     def _is_regular(self, columns: list[pa.ChunkedArray]) -> bool:
+        if not self.source.packed and self._may_end_in_a_quote():
+            return False
         gaps = [column.null_count > 0 for column in columns]
         if all(gaps) or (self.sep == BLANKS and any(gaps)):
             return False

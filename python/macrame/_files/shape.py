@@ -203,6 +203,8 @@ def _separator(tables: Mapping[str, list[Row]]) -> str:
         numeric = all(map(_NUMBER.fullmatch, cells(BLANKS)))
         if splits_further and (numeric or (tied == [","] and commas_are_decimal(BLANKS))):
             return BLANKS
+        if share[BLANKS] >= best and tied == [","] and commas_are_decimal(BLANKS):
+            raise FormatError("its fields could be separated by ',' or by blanks; pass sep=")
     if len(tied) == 1 or tied[0] == "\t" or (tied[1:] == [","] and commas_are_decimal(tied[0])):
         return tied[0]
     raise FormatError(f"its fields could be separated by {tied[0]!r} or by {tied[1]!r}; pass sep=")

@@ -116,6 +116,11 @@ class Source:
         with self.stream() as stream:
             return bytes(stream.read(min(size, self.limit)))
 
+    def tail(self, size: int) -> bytes:
+        with self.open() as file:
+            file.seek(max(file.size() - size, 0))
+            return bytes(file.read())
+
     def read(self, offset: int = 0) -> pa.Buffer:
         with self.open(offset) as file:
             return file.read_buffer(file.size() - offset)
