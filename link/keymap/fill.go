@@ -9,7 +9,7 @@ import (
 	"macrame/internal/par"
 )
 
-// maxFillers bounds the workers of fill, each of which hashes every word.
+// maxFillers bounds the workers of filledTable, each of which hashes every word.
 const maxFillers = 16
 
 // errIrregular ends a build that counted on a distinct word in every row.
@@ -126,10 +126,10 @@ func distinctSet(ctx context.Context, r *reader) (s *set, err error) {
 // copyTexts keeps the texts of r, whose lengths stand in place of their ends.
 func (s *set) copyTexts(ctx context.Context, r *reader) error {
 	s.offsets[0] = 0
-	for i, length := range s.offsets[1:] {
+	for i := range s.len() {
 		s.offsets[i+1] += s.offsets[i]
-		s.ragged = s.ragged || length != s.offsets[1]
 	}
+	s.ragged = s.lengthsDiffer()
 	s.data = mem.Raw[byte](s.arena, int(s.offsets[r.Len()]))
 	return r.scan(ctx, func(_ int, b *block) error {
 		for i, text := range b.texts {
@@ -141,18 +141,11 @@ func (s *set) copyTexts(ctx context.Context, r *reader) error {
 
 // indexed returns the set of keys that are known to be distinct.
 func (l *keyList) indexed(ctx context.Context, of scale) (s *set, err error) {
-	s = &set{keyList: *l}
+	s = &set{keyList: *l, ragged: l.lengthsDiffer()}
 	words := l.words
 	if l.offsets != nil {
-		words = mem.Raw[uint64](mem.Of(ctx), l.len())
+		words, err = l.reader(of).allWords(ctx)
 		defer mem.Free(mem.Of(ctx), words)
-		err = l.reader(of).scan(ctx, func(_ int, b *block) error {
-			copy(words[b.lo:], b.words)
-			return nil
-		})
-		for i := range l.len() {
-			s.ragged = s.ragged || l.offsets[i+1]-l.offsets[i] != l.offsets[1]
-		}
 	}
 	if err == nil {
 		s.table, err = filledTable(ctx, words, true)

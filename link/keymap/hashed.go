@@ -74,8 +74,14 @@ func buildInOrder(ctx context.Context, r *reader, keepLast bool) (x *hashed, rep
 
 // buildSorted keeps ascending numbers without nulls, which need no table to be distinct.
 func buildSorted(ctx context.Context, r *reader) (*hashed, error) {
+	words, err := r.allWords(ctx)
+	return &hashed{words: words, sorted: true, arena: mem.Of(ctx)}, err
+}
+
+// allWords returns the word of every row, in ctx's arena.
+func (r *reader) allWords(ctx context.Context) ([]uint64, error) {
 	words := mem.Raw[uint64](mem.Of(ctx), r.Len())
-	return &hashed{words: words, sorted: true, arena: mem.Of(ctx)}, r.scan(ctx, func(_ int, b *block) error {
+	return words, r.scan(ctx, func(_ int, b *block) error {
 		copy(words[b.lo:], b.words)
 		return nil
 	})

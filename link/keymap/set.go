@@ -18,6 +18,16 @@ func (l *keyList) len() int { return max(len(l.words), len(l.offsets)-1) }
 
 func (l *keyList) text(number uint32) []byte { return l.data[l.offsets[number]:l.offsets[number+1]] }
 
+// lengthsDiffer reports whether the keys are texts of more than one length.
+func (l *keyList) lengthsDiffer() bool {
+	for i := 2; i < len(l.offsets); i++ {
+		if l.offsets[i]-l.offsets[i-1] != l.offsets[1] {
+			return true
+		}
+	}
+	return false
+}
+
 // set numbers distinct keys in the order in which they are added.
 type set struct {
 	keyList
