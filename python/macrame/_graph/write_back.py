@@ -10,7 +10,7 @@ from macrame._graph.base import GraphBase
 from macrame._take import take
 from macrame._values import ids_and_values
 from macrame.errors import InvalidTypeError
-lazy from macrame._ledger import Database  # for the signature alone
+lazy from macrame._ledger import Database
 
 
 class WriteBackMethods(GraphBase):
@@ -24,7 +24,7 @@ class WriteBackMethods(GraphBase):
         are written in chunks that let other writers through, so a failure midway raises
         `BulkInterruptedError` with the count `written`.
         """
-        if not hasattr(db, "_annotate"):
+        if not isinstance(db, Database):
             raise InvalidTypeError(f"db must be a Database, not {type(db).__name__}")
         ids, cells = ids_and_values(values, "values")
         numbers = self._lookup(ids)
