@@ -83,7 +83,8 @@ def test_text_reads_back(folder, name, rows):
     assert sorted(tuple(row.values())[:3] for row in back) == sorted(rows)
 
 
-def test_a_file_that_ends_in_an_open_quote_is_named(folder):
-    (folder / "cut.tsv").write_text('a\t"')
+@pytest.mark.parametrize("text", ['a\t"', 'source\ttarget\n"a"x\tb\nc\t\n'])
+def test_a_file_with_a_stray_quote_is_named(folder, text):
+    (folder / "cut.tsv").write_text(text)
     with pytest.raises(mc.MacrameError, match=r"cut\.tsv"):
         mc.read_edges(folder / "cut.tsv")

@@ -1,12 +1,12 @@
 """Dates as people spell them, rewritten in ISO 8601."""
 
-import contextlib
 import re
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from macrame._files.formats import refusal
+from macrame._time.columns import first_cast
 
 type _Named = list[tuple[str, pa.ChunkedArray]]
 
@@ -97,8 +97,5 @@ def as_attribute(column: pa.ChunkedArray, day_first: bool | None) -> pa.ChunkedA
 
 def from_iso(iso: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Return texts as the first type of date or time that holds them all, if any does."""
-    for kind in (pa.date32(), *(pa.timestamp(u, tz) for u in ("us", "ns") for tz in (None, "UTC"))):
-        with contextlib.suppress(pa.ArrowInvalid):
-            iso.drop_null().slice(0, 1).cast(kind)  # failing on every row is slow
-            return iso.cast(kind)
-    return None
+    times = (pa.timestamp(unit, tz) for unit in ("us", "ns") for tz in (None, "UTC"))
+    return first_cast(iso, pa.date32(), *times)

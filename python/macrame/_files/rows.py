@@ -87,9 +87,10 @@ class Body(NamedTuple):
         if self.first is None:
             return [pa.chunked_array([], pa.string())] * self.width
         # Most large files are regular, and need no tidying.
-        with contextlib.suppress(pa.ArrowInvalid):
-            if self._is_regular(columns := self._read_as_it_is(self.first.offset, floats)):
-                return columns
+        if self.source.packed or not self._may_end_in_a_quote():
+            with contextlib.suppress(pa.ArrowInvalid):
+                if self._is_regular(columns := self._read_as_it_is(self.first.offset, floats)):
+                    return columns
         text = as_buffer(self._tidy()[0])
         if not text.size:
             return self._replace(first=None).read()
@@ -135,8 +136,6 @@ class Body(NamedTuple):
         return self.source.tail(_TAIL_BYTES).rpartition(b"\n")[2].count(b'"') % 2 == 1
 
     def _is_regular(self, columns: list[pa.ChunkedArray]) -> bool:
-        if not self.source.packed and self._may_end_in_a_quote():
-            return False
         gaps = [column.null_count > 0 for column in columns]
         if all(gaps) or (self.sep == BLANKS and any(gaps)):
             return False

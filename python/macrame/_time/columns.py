@@ -109,11 +109,20 @@ def _day_starts(days: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
     return pc.take(starts, pc.index_in(days, distinct))
 
 
-def _parsed(texts: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
-    for kind, wall in (TIMESTAMP, "UTC"), (pa.timestamp("us"), tz):  # all with an offset, or none
+def first_cast(texts: pa.ChunkedArray, *kinds: pa.DataType) -> pa.ChunkedArray | None:
+    """Return texts as the first of the types that holds them all, if any does."""
+    sample = texts.drop_null()[:_SAMPLED]
+    for kind in kinds:
         with contextlib.suppress(pa.ArrowInvalid):
-            texts[:_SAMPLED].cast(kind)  # failing on every row is slow
-            return _in_zone(texts.cast(kind).cast(pa.int64()), wall)
+            sample.cast(kind)  # failing on every row is slow
+            return texts.cast(kind)
+    return None
+
+
+def _parsed(texts: pa.ChunkedArray, tz: str) -> pa.ChunkedArray:
+    alike = first_cast(texts, TIMESTAMP, pa.timestamp("us"))  # all with an offset, or none
+    if alike is not None:
+        return _in_zone(alike.cast(pa.int64()), "UTC" if alike.type.tz else tz)
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > len("2000-01-01T00:00:00.000000"):
         texts = pc.replace_substring_regex(texts, r"(\.\d{6})\d+", r"\1")
     signed = pc.or_(pc.match_substring(texts, "+"), pc.greater(pc.count_substring(texts, "-"), 2))
